@@ -1,0 +1,178 @@
+"""Checks on error codes. Each literal in the watched range is reported by exactly one of them."""
+
+from collections.abc import Iterator, Sequence
+
+from auditor.checks.reporter import Label, Report
+from auditor.facts import Facts
+from auditor.facts.codes import Code, CodeUse
+from auditor.facts.lanes import Lane
+from auditor.finding import Severity
+from auditor.spec.model import Error, Spec
+
+
+def stale_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """A code is used with a meaning that the revision moved or retired."""
+    for code in facts.codes.watched():
+        if report := _stale(code, facts, spec):
+            yield report
+
+
+def reserved_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """An own meaning is given to a code that the specification keeps for itself."""
+    for code in facts.codes.watched():
+        if not _stale(code, facts, spec) and (report := _reserved(code, facts, spec)):
+            yield report
+
+
+def hardcoded_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """Every other literal in the watched range, with what it was taken to mean."""
+    for code in facts.codes.watched():
+        if not _stale(code, facts, spec) and not _reserved(code, facts, spec):
+            rule = next((use.rule for use in (code.definition, *code.uses) if use.rule), "")
+            yield Report(
+                at=(code.node, ""),
+                severity=Severity.NOTE,
+                message=f"{code.value} {_reading(code, facts, spec)}.",
+                rule=rule,
+                subject=code.value,
+            )
+
+
+def stale_uses(code: Code, facts: Facts, spec: Spec) -> list[CodeUse]:
+    """The uses in production that a conforming peer would misunderstand, or be missed by."""
+    if code.is_test or code.is_bound:
+        return []
+    return [use for use in _judged_uses(code, spec) if _is_stale(code, use, facts, spec)]
+
+
+def _judged_uses(code: Code, spec: Spec) -> list[CodeUse]:
+    uses = [use for use in code.uses if not use.is_test and (use.is_emitted or use.is_accepted)]
+    return [use for use in uses or [code.definition] if use.protocol in (spec.title, None)]
+
+
+def _is_stale(code: Code, use: CodeUse, facts: Facts, spec: Spec) -> bool:
+    error = _error_of(code, use, spec)
+    former = error and error.former(code.value)
+    if not error or not former or use.is_beside_released:
+        return False
+    if facts.codes.is_translation(code, use) or facts.codes.is_renumbered(code, use):
+        return False
+    if former.is_draft:
+        return use.rule is not None
+    if use.protocol is None:  # a neighbour may use the number with the same meaning
+        return False
+    if use.rule is None:
+        is_reachable = bool(facts.era.modern) and facts.codes.lane(use) is not Lane.LEGACY
+        return use.is_emitted and is_reachable and not spec.reserves(code.value)
+    return use.is_emitted or (use.is_accepted and error.code is not None)
+
+
+def _error_of(code: Code, use: CodeUse, spec: Spec) -> Error | None:
+    return spec.errors[use.rule] if use.rule else spec.retired(code.value)
+
+
+def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
+    uses = stale_uses(code, facts, spec)
+    if not uses:
+        return None
+    use = next((use for use in uses if use.is_emitted), uses[0])
+    error = _error_of(code, use, spec)
+    former = error and error.former(code.value)
+    assert error and former
+    severity = Severity.ERROR if former.is_draft else _by_lane(uses, facts)
+    origin = "the draft" if former.is_draft else former.source
+    old, new, name = code.value, error.code, f'"{error.title}"'
+    advice = f"Use {new}." if new else error.instead
+    if use.rule is None:
+        message = f"This code sends {old} with a meaning of its own, but {spec.name} forbids sending it, and a peer will read it as {name}."
+        advice = spec.codes.advice
+    elif new is None:
+        message = f"This code sends {old} for {name}, which {spec.name} retired, so a modern peer will not act on it."
+    elif use.is_emitted:
+        message = f"This code sends {old} for {name}, as {origin} did, but {spec.name} peers expect {new} and will not recognise it."
+        if not former.is_draft:
+            advice = f"Send {new}; keep {old} only for peers on an older revision."
+    elif use.is_accepted:
+        message = f"{spec.name} peers send {new} for {name}, but this code looks only for {old}, as in {origin}, and will miss the error."
+        advice = f"Accept {new}, and keep {old} beside it for older peers."
+    else:
+        message = f"{old} was {name} only in {origin}; {spec.name} peers send and expect {new}."
+    return Report(
+        at=(code.node, f"{spec.name} has {new} here" if new and use.rule else "retired"),
+        severity=severity,
+        message=message,
+        advice=advice,
+        rule=use.rule or spec.rule_of(error),
+        cite=error.cite,
+        related=_labels(uses),
+        subject=old,
+    )
+
+
+def _reserved(code: Code, facts: Facts, spec: Spec) -> Report | None:
+    if code.is_test or code.is_bound or not spec.reserves(code.value):
+        return None
+    assigned = next((e for e in spec.errors.values() if e.code == code.value), None)
+    uses = [
+        use
+        for use in _judged_uses(code, spec)
+        if use.protocol and not use.is_accepted and not use.rule and not code.definition.rule
+        if use.own_meaning or (use.is_emitted and not assigned and use.site.is_single)
+    ]
+    if not uses:
+        return None
+    meaning = f'"{uses[0].own_meaning.strip(" :")}"' if uses[0].own_meaning else "an error of its own"
+    outcome = (
+        f'{spec.name} peers will read it as "{assigned.title}"'
+        if assigned
+        else f"{spec.name} reserves {spec.codes.reserved}, so peers may give it another meaning"
+    )
+    return Report(
+        at=(code.node, "reserved for the specification"),
+        severity=_by_lane(uses, facts),
+        message=f"This code uses {code.value} for {meaning}, but {outcome}.",
+        advice=spec.codes.advice,
+        cite=spec.codes.cite,
+        related=_labels(uses),
+        subject=code.value,
+    )
+
+
+def _by_lane(uses: Sequence[CodeUse], facts: Facts) -> Severity:
+    if not facts.era.modern:
+        return Severity.WARNING
+    if facts.era.legacy and all(facts.codes.lane(use) is Lane.LEGACY for use in uses):
+        return Severity.NOTE
+    return Severity.ERROR
+
+
+def _labels(uses: Sequence[CodeUse]) -> list[Label]:
+    return [(use.node, "sent here" if use.is_emitted else "tested here") for use in uses]
+
+
+def _reading(code: Code, facts: Facts, spec: Spec) -> str:
+    uses = (code.definition, *code.uses)
+    protocol = next((use.protocol for use in reversed(uses) if use.protocol), None)
+    if code.is_bound:
+        return "is the end of a range, not a code"
+    if neighbour := next((n for n in spec.neighbours.values() if n.title == protocol), None):
+        known = neighbour.codes.get(code.value)
+        return f"belongs to {protocol} here" + (f', where it means "{known}"' if known else "")
+    place = f"in {'a test of ' * code.is_test}{protocol or 'code of no known protocol'}"
+    use = next((use for use in uses if use.rule), None)
+    if use and use.rule:
+        error = spec.errors[use.rule]
+        return f'means "{error.title}" {place}: {_standing(code, error, facts)}'
+    if meaning := next((use.own_meaning for use in uses if use.own_meaning), ""):
+        return f'has a meaning of its own {place}: "{meaning.strip(" :")[:80]}"'
+    return f"has no meaning that the code states, {place}"
+
+
+def _standing(code: Code, error: Error, facts: Facts) -> str:
+    if error.code == code.value:
+        return "the released number"
+    if any(facts.codes.is_renumbered(code, use) for use in code.uses):
+        return f"an old number, renumbered to {error.code} on the way out"
+    if any(use.is_beside_released for use in (code.definition, *code.uses)):
+        return f"an old number, kept beside the released {error.code}"
+    return f"an old number, now {error.code}" if error.code else "a retired number"

@@ -1,0 +1,18 @@
+from collections.abc import Iterator
+
+from auditor.checks.reporter import Report
+from auditor.facts import Facts
+from auditor.finding import Place, Severity
+from auditor.spec.model import Spec
+
+
+def unreadable_file(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """A file that may matter could not be analysed."""
+    for file in facts.unreadable:
+        yield Report(
+            at=Place(path=file.path, line=file.line, column=1, end_line=file.line, end_column=1),
+            # A fixture is often malformed on purpose.
+            severity=Severity.WARNING if file.is_code else Severity.NOTE,
+            message=f"This file was not audited: {file.cause}.",
+            advice="Repair the file, or exclude it.",
+        )

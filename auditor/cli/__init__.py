@@ -1,0 +1,12 @@
+"""The command line. A command imports the engine only when it runs, so that help is instant."""
+
+import click
+
+from auditor.cli.check import check
+from auditor.version import VERSION
+
+
+@click.group(commands=[check], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="spec-auditor")
+def main() -> None:
+    """Find stale protocol assumptions in source code, and the tests that agree with them."""

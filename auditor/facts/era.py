@@ -1,0 +1,100 @@
+"""Which eras of the protocol a project speaks, from its code and its dependencies."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from auditor import ir
+from auditor.facts.protocols import Protocols
+from auditor.loading.manifest import Dependency
+from auditor.program import Program
+from auditor.spec.model import Marks, Spec
+
+
+@dataclass(frozen=True)
+class Era:
+    """For each era, the reason to think that the project speaks it, or ""."""
+
+    modern: str = ""
+    legacy: str = ""
+
+    @property
+    def name(self) -> str:
+        if self.modern:
+            return "dual" if self.legacy else "modern"
+        return "legacy" if self.legacy else "none"
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (self.modern, self.legacy))))
+
+
+def infer_era(program: Program, spec: Spec, protocols: Protocols) -> Era:
+    def in_code(versions: Sequence[str], marks: Marks) -> Iterator[str]:
+        yield from _literals(program, [*versions, *marks.strings], protocols.is_own)
+        yield from _imports(program, marks.imports)
+
+    new_sdk, other_sdk = [], []
+    for each in sdk_dependencies(program, spec):
+        reason = f"{each.source.path} requires {each.name}{each.versions}"
+        is_new = not admits_below(each.versions, spec.sdks[each.name].speaks_from)
+        (new_sdk if is_new else other_sdk).append(reason)
+    modern_sdk = next(_imports(program, spec.modern.imports), "") or next(iter(new_sdk), "")
+    modern = next(in_code(sorted(spec.modern_versions), spec.modern), "") or modern_sdk
+    # An SDK that speaks the revision still serves older peers unasked.
+    legacy = next(in_code(spec.legacy.versions, spec.legacy), "") or modern_sdk
+    if not legacy:
+        legacy = next(iter(other_sdk), "") or next(_imports(program, spec.identity.imports), "")
+    return Era(modern, legacy)
+
+
+def sdk_dependencies(program: Program, spec: Spec) -> list[Dependency]:
+    """The outermost first, and those required before those that are optional."""
+    dependencies = program.modules.inventory.manifest.dependencies
+    found = [each for each in dependencies if each.name in spec.sdks]
+    return sorted(found, key=lambda each: (each.source.path.count("/"), each.is_optional))
+
+
+def admits_below(versions: SpecifierSet, limit: str) -> bool:
+    return any(each < Version(limit) for each in _admitted(versions, limit))
+
+
+def admits_from(versions: SpecifierSet, limit: str) -> bool:
+    return any(each >= Version(limit) for each in _admitted(versions, limit))
+
+
+def _admitted(versions: SpecifierSet, limit: str) -> list[Version]:
+    """A range changes only at the versions that it names, so those and their neighbours tell."""
+    named = [each.version.removesuffix(".*") for each in versions if each.operator != "==="]
+    edges = [Version(text) for text in ("0", limit, "9999", *named)]
+    trials = [*edges, *(Version(f"{edge.base_version}.0.0.1") for edge in edges)]
+    return [each for each in trials if versions.contains(each, prereleases=True)]
+
+
+def _literals(
+    program: Program, texts: Sequence[str], is_own: Callable[[ir.Syntax], bool]
+) -> Iterator[str]:
+    for node in program.modules.strings(texts, tests=False):
+        if is_own(node):
+            yield f'{_where(program, node)} has "{node.value}"'
+
+
+def _imports(program: Program, symbols: Sequence[str]) -> Iterator[str]:
+    parts = [{part.encode() for part in symbol.split(".")} for symbol in symbols]
+    modules = program.modules
+    for source in modules.sources.values():
+        if source.path in modules.inventory.tests or not source.is_code:
+            continue
+        if any(needed <= source.identifiers for needed in parts):
+            for each in (each for module in modules.load([source]) for each in module.imports):
+                dotted = f"{each.module}.{each.member}"
+                for symbol in symbols:
+                    if not each.level and f"{dotted}.".startswith(f"{symbol}."):
+                        yield f"{_where(program, each)} imports {symbol}"
+
+
+def _where(program: Program, node: ir.Syntax) -> str:
+    source = program.modules.of(node).source
+    return f"{source.path}:{source.position(node.start)[0]}"

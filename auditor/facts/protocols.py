@@ -1,0 +1,103 @@
+"""Which protocol a place speaks. One tree may speak several, so the nearest evidence decides."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from auditor import ir
+from auditor.program import Program
+from auditor.program.memo import memoized
+from auditor.source import Source, folders
+from auditor.spec.model import Marks, Spec
+from auditor.words import words_of
+
+_Votes = Counter[str]
+
+
+class Protocols:
+    """Protocols go by their titles."""
+
+    def __init__(self, program: Program, spec: Spec) -> None:
+        self._program = program
+        self._own = spec.title
+        self._marks: dict[str, Marks] = {each.title: each for each in spec.neighbours.values()}
+        self._marks[spec.title] = spec.identity
+
+    def is_foreign(self, node: ir.Syntax) -> bool:
+        return self.of(node) not in (self._own, None)
+
+    def is_own(self, node: ir.Syntax) -> bool:
+        return self.of(node) == self._own
+
+    def of(self, node: ir.Syntax) -> str | None:
+        for votes in self._outwards(node):
+            match votes.most_common(2):
+                case [(title, count), *rest] if count and not (rest and rest[0][1] == count):
+                    return title
+        return None
+
+    def _outwards(self, node: ir.Syntax) -> Iterator[_Votes]:
+        for _, parent in ir.ancestry(node):
+            if isinstance(parent, ir.Bind):
+                yield self._by_words(parent.name)
+            elif isinstance(parent, ir.Function | ir.Class):
+                yield self._by_words(parent.name)
+                yield self._in_definition(parent)
+        path = ir.path_of(node)
+        yield self._by_words(posixpath.basename(path))
+        yield self._in_file(self._program.modules.sources[path])
+        for folder in folders(path):
+            yield self._by_words(posixpath.basename(folder))
+            yield self._in_folder(f"{folder}/")
+        yield self._declared()
+        yield self._in_folder("")
+
+    def _by_words(self, name: str) -> _Votes:
+        words = set(words_of(name))
+        return Counter(title for title, marks in self._marks.items() if words & set(marks.words))
+
+    def _by_imports(self, packages: Iterable[str]) -> _Votes:
+        return Counter(
+            title
+            for package in packages
+            for title, marks in self._marks.items()
+            if package.partition(".")[0] in marks.imports
+        )
+
+    def _by_strings(self, texts: Iterable[str]) -> _Votes:
+        starts = {
+            title: tuple(text.lower() for text in marks.strings)
+            for title, marks in self._marks.items()
+        }
+        return Counter(title for text in texts for title in starts if text.startswith(starts[title]))
+
+    @memoized(Counter())
+    def _in_definition(self, scope: ir.Function | ir.Class) -> _Votes:
+        imports = self._program.modules.of(scope).imports
+        packages = {each.name: each.module for each in imports if not each.level}
+        texts, names = set(), set()
+        for node in ir.walk(scope):
+            if isinstance(node, ir.Name):
+                names.add(node.name)
+            elif isinstance(node, ir.Literal) and isinstance(node.value, str):
+                texts.add(node.value.lower())
+        used = (packages[name] for name in names & packages.keys())
+        return self._by_strings(texts) + self._by_imports(used)
+
+    @memoized(Counter())
+    def _in_file(self, source: Source) -> _Votes:
+        """From its bytes alone, so that a whole folder can be polled without parsing it."""
+        texts = (text.decode() for text in source.strings)
+        return self._by_strings(texts) + self._by_imports(source.imported)
+
+    @memoized(Counter())
+    def _in_folder(self, prefix: str) -> _Votes:
+        sources = self._program.modules.sources
+        below = (source for path, source in sources.items() if path.startswith(prefix))
+        return sum(map(self._in_file, below), Counter())
+
+    @memoized(Counter())
+    def _declared(self) -> _Votes:
+        manifest = self._program.modules.inventory.manifest
+        required = {each.name.replace("-", "_") for each in manifest.dependencies}
+        return sum(map(self._by_words, manifest.names), self._by_imports(required))

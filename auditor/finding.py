@@ -1,0 +1,63 @@
+"""What an audit returns."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Severity(IntEnum):
+    NOTE = 1
+    WARNING = 2
+    ERROR = 3
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True, order=True, kw_only=True)
+class Place:
+    """Lines and columns count from 1, in code points; the end is one past the last."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+    message: str = ""
+    excerpt: str = ""
+    """The text of the first line."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Citation:
+    item: str
+    title: str
+    url: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Finding:
+    check: str
+    rule: str
+    severity: Severity
+    message: str
+    advice: str
+    place: Place
+    related: tuple[Place, ...] = ()
+    cite: Citation | None = None
+    fingerprint: str = ""
+    """The same after reformatting or moving lines, and unique within one result."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    protocol: str
+    revision: str
+    era: str
+    """One of "none", "legacy", "modern" and "dual"."""
+    era_evidence: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    """Of every severity, ordered by path, line, column and check."""
+    files_read: int
+    unread_languages: Mapping[str, int]
+    """How many source files there are in each language that is not analysed."""

@@ -1,0 +1,1 @@
+"""Front ends: each lowers one kind of file to the tree in `auditor.ir`."""

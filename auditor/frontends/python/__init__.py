@@ -1,0 +1,18 @@
+"""The libcst walker."""
+
+import libcst as cst
+
+from auditor import ir
+from auditor.errors import UnreadableError
+from auditor.frontends.python.statements import StatementWalker
+
+
+def lower_python(text: str) -> ir.File:
+    try:
+        module = cst.parse_module(text)
+    except cst.ParserSyntaxError as error:
+        line = min(error.raw_line, text.count("\n") + 1)
+        raise UnreadableError("it has a syntax error", line) from error
+    except (cst.CSTValidationError, cst.CSTLogicError, SyntaxError) as error:
+        raise UnreadableError(f"it has a syntax error ({error})") from error
+    return ir.File(0, len(text), StatementWalker(text).statements(module.body))

@@ -1,0 +1,367 @@
+"""The language-neutral tree that every front end lowers to.
+
+A tree depends on one file's content alone, so it can be cached by content. Offsets count code
+points in the file's text with newlines normalised. Nodes compare and hash by identity.
+"""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+from msgspec import Struct
+
+Scalar = str | int | float | bool | None
+Operator = typing.Literal[
+    "+",  # numbers, text or lists; also text with values formatted into it
+    "-",
+    "|",
+    "convert",  # the same value in another type or a copy of it
+    "serialize",  # to JSON text
+    "each",  # any one member of a collection
+    "range",  # from the first operand up to, but without, the second
+    "one-of",  # a type that admits only the operands
+    "merge",  # later operands are written into the first
+    "delete",
+]
+Relation = typing.Literal["==", "!=", "<", "<=", ">", ">=", "in", "not in"]
+N = TypeVar("N", bound="Node")
+
+
+class _Linked(Struct, kw_only=True, array_like=True, omit_defaults=True, eq=False, tag=True):
+    # Set when a tree is linked into a program; never stored.
+    parent: Syntax | None = None
+
+
+class Node(_Linked):
+    start: int
+    end: int
+
+    def children(self) -> Sequence[Syntax]:
+        """In the order of evaluation."""
+        return ()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {self.start}:{self.end}>"
+
+
+class Literal(Node):
+    value: Scalar
+
+
+class Name(Node):
+    name: str
+
+
+class Get(Node):
+    """An attribute, a subscript or a lookup with a default."""
+
+    base: Syntax
+    key: Syntax
+    is_attribute: bool = False
+    default: Syntax | None = None
+
+    @property
+    def name(self) -> str:
+        return _text(self.key)
+
+    def children(self) -> Sequence[Syntax]:
+        return (self.base, self.key, self.default) if self.default else (self.base, self.key)
+
+
+class Entry(Node):
+    """A record's pair, or a call's named argument. A bare key is written without quotes."""
+
+    key: Syntax
+    value: Syntax
+    is_bare: bool = False
+
+    @property
+    def name(self) -> str:
+        return _text(self.key)
+
+    def children(self) -> Sequence[Syntax]:
+        return (self.key, self.value)
+
+
+class Spread(Node):
+    value: Syntax
+
+    def children(self) -> Sequence[Syntax]:
+        return (self.value,)
+
+
+class Call(Node):
+    callee: Syntax
+    arguments: list[Syntax]
+
+    def children(self) -> Sequence[Syntax]:
+        return (self.callee, *self.arguments)
+
+
+class Record(Node):
+    entries: list[Syntax]
+
+    def children(self) -> Sequence[Syntax]:
+        return self.entries
+
+
+class Items(Node):
+    items: list[Syntax]
+    is_ordered: bool = True
+
+    def children(self) -> Sequence[Syntax]:
+        return self.items
+
+
+class Embedded(Node):
+    """Text that holds JSON, with the documents found in it."""
+
+    documents: list[Syntax]
+
+    def children(self) -> Sequence[Syntax]:
+        return self.documents
+
+
+class Compare(Node):
+    relations: list[Relation]
+    operands: list[Syntax]
+
+    def links(self) -> Iterator[tuple[Syntax, Relation, Syntax]]:
+        for relation, (left, right) in zip(self.relations, pairwise(self.operands), strict=True):
+            yield left, relation, right
+
+    def children(self) -> Sequence[Syntax]:
+        return self.operands
+
+
+class Logic(Node):
+    operator: typing.Literal["and", "or", "not"]
+    operands: list[Syntax]
+
+    def children(self) -> Sequence[Syntax]:
+        return self.operands
+
+
+class Operation(Node):
+    operator: Operator
+    operands: list[Syntax]
+
+    def children(self) -> Sequence[Syntax]:
+        return self.operands
+
+
+class Other(Node):
+    """Syntax with no meaning to us. Its parts stay visible."""
+
+    parts: list[Syntax]
+
+    def children(self) -> Sequence[Syntax]:
+        return self.parts
+
+
+class Bind(Node):
+    """An assignment, which is also an expression. With no value, it declares a field."""
+
+    target: Syntax
+    value: Syntax | None
+    annotation: Syntax | None = None
+
+    @property
+    def name(self) -> str:
+        return name_of(self.target)
+
+    def children(self) -> Sequence[Syntax]:
+        return [part for part in (self.annotation, self.value, self.target) if part]
+
+
+class Import(Node):
+    """Binds `name` to a module or to its `member`; "*" binds them all.
+
+    `level` is 0 for an absolute import, 1 for this package, 2 for its parent.
+    """
+
+    name: str
+    module: str
+    member: str = ""
+    level: int = 0
+
+
+class Branch(Node):
+    """A statement, or with `is_expression` a choice between two values."""
+
+    test: Syntax
+    then: list[Syntax]
+    otherwise: list[Syntax]
+    is_expression: bool = False
+
+    def children(self) -> Sequence[Syntax]:
+        return (self.test, *self.then, *self.otherwise)
+
+
+class Handler(Node):
+    """Catches the errors named in `caught`, or all of them when it is empty."""
+
+    caught: list[Syntax]
+    body: list[Syntax]
+
+    def children(self) -> Sequence[Syntax]:
+        return (*self.caught, *self.body)
+
+
+class Try(Node):
+    """With `must_fail`, it is a test's claim that the body raises."""
+
+    body: list[Syntax]
+    handlers: list[Handler]
+    otherwise: list[Syntax]
+    must_fail: bool = False
+
+    def children(self) -> Sequence[Syntax]:
+        return (*self.body, *self.handlers, *self.otherwise)
+
+
+class Loop(Node):
+    """With `is_expression`, a comprehension: its names are its own, and its element comes last."""
+
+    body: list[Syntax]
+    is_expression: bool = False
+
+    def children(self) -> Sequence[Syntax]:
+        return self.body
+
+
+class Exit(Node):
+    kind: typing.Literal["return", "yield", "raise", "break", "continue"]
+    value: Syntax | None = None
+
+    def children(self) -> Sequence[Syntax]:
+        return (self.value,) if self.value else ()
+
+
+class Assert(Node):
+    test: Syntax
+    explanation: list[Syntax]
+
+    def children(self) -> Sequence[Syntax]:
+        return (self.test, *self.explanation)
+
+
+class Parameter(Node):
+    """`value` is the default. A receiver is the object that a method is called on."""
+
+    name: str
+    kind: typing.Literal["plain", "receiver", "rest"]
+    value: Syntax | None = None
+    annotation: Syntax | None = None
+
+    def children(self) -> Sequence[Syntax]:
+        return [part for part in (self.annotation, self.value) if part]
+
+
+class Function(Node):
+    name: str
+    decorators: list[Syntax]
+    parameters: list[Parameter]
+    body: list[Syntax]
+    annotation: Syntax | None = None
+    is_constructor: bool = False
+
+    def children(self) -> Sequence[Syntax]:
+        returns = (self.annotation,) if self.annotation else ()
+        return (*self.decorators, *self.parameters, *returns, *self.body)
+
+
+class Class(Node):
+    name: str
+    decorators: list[Syntax]
+    bases: list[Syntax]
+    body: list[Syntax]
+
+    def children(self) -> Sequence[Syntax]:
+        return (*self.decorators, *self.bases, *self.body)
+
+
+class File(Node):
+    body: list[Syntax]
+    path: str = ""  # set when linked
+
+    def children(self) -> Sequence[Syntax]:
+        return self.body
+
+
+Syntax = (
+    Literal | Name | Get | Entry | Spread | Call | Record | Items | Embedded
+    | Compare | Logic | Operation | Other | Bind | Import | Branch | Handler
+    | Try | Loop | Exit | Assert | Parameter | Function | Class | File
+)  # fmt: skip
+Scope = Function | Class | File
+
+
+def _text(node: Syntax) -> str:
+    return node.value if isinstance(node, Literal) and isinstance(node.value, str) else ""
+
+
+def name_of(node: Syntax | None) -> str:
+    """The last name by which an expression or definition is written, or ""."""
+    if isinstance(node, Call):
+        return name_of(node.callee)
+    return getattr(node, "name", "")
+
+
+def walk(*roots: Syntax) -> Iterator[Syntax]:
+    """The roots and all below them, parents first."""
+    pending = list(reversed(roots))
+    while pending:
+        node = pending.pop()
+        yield node
+        pending.extend(reversed(node.children()))
+
+
+def ancestry(node: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
+    """Each (child, parent) pair from the node up to its file."""
+    while node.parent:
+        yield node, node.parent
+        node = node.parent
+
+
+def enclosing(node: Syntax, kind: type[N]) -> N | None:
+    parent = node.parent
+    while parent and not isinstance(parent, kind):
+        parent = parent.parent
+    return parent if isinstance(parent, kind) else None
+
+
+def path_of(node: Syntax) -> str:
+    while node.parent:
+        node = node.parent
+    assert isinstance(node, File)
+    return node.path
+
+
+def is_within(node: Syntax, outer: Syntax) -> bool:
+    return node is outer or any(parent is outer for _, parent in ancestry(node))
+
+
+def block_of(node: Syntax) -> Sequence[Syntax]:
+    """The statements among which the node stands; empty for a part of an expression."""
+    for field in ("body", "then", "otherwise"):
+        block: Sequence[Syntax] = getattr(node.parent, field, ())
+        if node in block:
+            return block
+    return ()
+
+
+def always_exits(block: Sequence[Syntax]) -> bool:
+    match block:
+        case [*_, Exit(kind=kind)]:
+            return kind != "yield"
+        case [*_, Branch(then=then, otherwise=otherwise)]:
+            return always_exits(then) and always_exits(otherwise)
+    return False
+
+
+def is_annotation(node: Syntax) -> bool:
+    return any(getattr(parent, "annotation", None) is child for child, parent in ancestry(node))

@@ -1,0 +1,132 @@
+"""Projects in folders."""
+
+import os
+import stat
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from auditor.errors import AuditError, UnreadableError
+from auditor.loading.project import Project, refuse_oversize
+
+_ROOT_MARKERS = ("pyproject.toml", "setup.py", ".git")
+_ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
+_NEVER_SOURCE = {
+    *(".git", ".hg", ".svn", ".tox", ".nox", ".eggs", ".mypy_cache", ".ruff_cache"),
+    *("__pycache__", "__pypackages__", "node_modules", "site-packages"),
+}
+_BUILD_OUTPUT = {"build", "dist"}
+
+_Ignores = list[tuple[Path, GitIgnoreSpec]]
+
+
+def root_of(path: Path) -> Path:
+    folder = path if path.is_dir() else path.parent
+    return next((each for each in (folder, *folder.parents) if _holds(each, _ROOT_MARKERS)), folder)
+
+
+def repository_of(folder: Path) -> Path | None:
+    return next((each for each in (folder, *folder.parents) if _holds(each, [".git"])), None)
+
+
+def read_folder(root: Path, named: Sequence[Path]) -> Project:
+    """All of the project's own files, and those `named` even where they are ignored."""
+    project = Project(root)
+    seen: set[Path] = set()
+    for start in (root, *named):
+        if start.is_dir():
+            _add_folder(project, root, start, seen)
+        elif start not in seen:
+            _add_file(project, root, start)
+    return project
+
+
+def _add_folder(project: Project, root: Path, start: Path, seen: set[Path]) -> None:
+    pending = [(start, _inherited_ignores(start))]
+    while pending:
+        folder, ignores = pending.pop()
+        if folder in seen:
+            continue
+        seen.add(folder)
+        ignores = ignores + _ignores_in(folder)
+        try:
+            entries = list(os.scandir(folder))
+        except OSError as error:
+            raise AuditError(f"{folder}: {error.strerror}") from error
+        for entry in entries:
+            path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
+            if _is_ignored(path, ignores, is_folder=is_folder):
+                continue
+            if not is_folder:
+                seen.add(path)
+                _add_file(project, root, path)
+            elif not _is_foreign(path):
+                pending.append((path, ignores))
+
+
+def _add_file(project: Project, root: Path, path: Path) -> None:
+    relative = _below(root, path)
+    if project.wants(relative):
+        project.readers[relative] = partial(_read, path)
+
+
+def _read(path: Path) -> bytes:
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError("it is not a regular file")
+        refuse_oversize(status.st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise UnreadableError(f"it cannot be opened ({error.strerror})") from error
+
+
+def _holds(folder: Path, names: Sequence[str]) -> bool:
+    return any(os.path.lexists(folder / name) for name in names)
+
+
+def _is_foreign(folder: Path) -> bool:
+    name = folder.name
+    if name in _BUILD_OUTPUT:
+        return not _holds(folder, ["__init__.py"])
+    return name in _NEVER_SOURCE or name.endswith(".egg-info") or _holds(folder, _ENVIRONMENT_MARKERS)
+
+
+def _ignores_in(folder: Path) -> _Ignores:
+    try:
+        lines = _read(folder / ".gitignore").decode("utf-8-sig", "replace").splitlines()
+    except UnreadableError:
+        return []
+    return [(folder, GitIgnoreSpec.from_lines(filter(_is_pattern, lines)))]
+
+
+def _is_pattern(line: str) -> bool:
+    """git passes over a pattern that it cannot read; pathspec would give up on the file."""
+    try:
+        GitIgnoreSpec.from_lines([line])
+    except ValueError:
+        return False
+    return True
+
+
+def _inherited_ignores(start: Path) -> _Ignores:
+    """Those of the folders above, unless they ignore the very folder that was asked for."""
+    top = repository_of(start) or start
+    above = [folder for folder in reversed(start.parents) if folder.is_relative_to(top)]
+    ignores = [each for folder in above for each in _ignores_in(folder)]
+    return [] if _is_ignored(start, ignores, is_folder=True) else ignores
+
+
+def _is_ignored(path: Path, ignores: _Ignores, *, is_folder: bool) -> bool:
+    for folder, spec in reversed(ignores):
+        verdict = spec.check_file(_below(folder, path) + "/" * is_folder).include
+        if verdict is not None:
+            return verdict
+    return False
+
+
+def _below(folder: Path, path: Path) -> str:
+    # Path.relative_to is the largest cost of listing a tree.
+    return str(path)[len(str(folder)) :].replace(os.sep, "/").lstrip("/")

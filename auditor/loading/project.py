@@ -1,0 +1,58 @@
+"""A project: the files that are read together, wherever they are kept."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fnmatch import fnmatch
+from pathlib import Path
+
+from auditor import limits
+from auditor.errors import UnreadableError
+
+DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".sse", ".yaml", ".yml")
+_MANIFESTS = ("pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini", "METADATA", "PKG-INFO")
+_OTHER_LANGUAGES = {
+    "TypeScript": (".ts", ".tsx", ".mts", ".cts"),
+    "JavaScript": (".js", ".jsx", ".mjs", ".cjs"),
+    "Go": (".go",),
+    "Rust": (".rs",),
+    "Java": (".java",),
+    "Kotlin": (".kt",),
+    "C#": (".cs",),
+    "Ruby": (".rb",),
+    "PHP": (".php",),
+    "Swift": (".swift",),
+    "Jupyter": (".ipynb",),
+}
+_LANGUAGE_OF = {suffix: name for name, suffixes in _OTHER_LANGUAGES.items() for suffix in suffixes}
+
+
+@dataclass
+class Project:
+    """Paths are relative to the root, with forward slashes. An archive has no `root`."""
+
+    root: Path | None
+    is_installable: bool = False
+    """A built package: all that it holds is shipped."""
+    readers: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+    """A reader raises `UnreadableError`."""
+    unread_languages: Counter[str] = field(default_factory=Counter)
+
+    def wants(self, path: str) -> bool:
+        """Whether the file may be read. Source in another language is counted instead."""
+        if language := _LANGUAGE_OF.get(posixpath.splitext(path)[1]):
+            self.unread_languages[language] += 1
+        name = posixpath.basename(path)
+        return name.endswith((".py", *DATA_SUFFIXES)) or name in _MANIFESTS or is_requirements(path)
+
+
+def is_requirements(path: str) -> bool:
+    folder, name = posixpath.split(path)
+    in_folder = posixpath.basename(folder) == "requirements"
+    return name.endswith((".txt", ".in")) and (in_folder or fnmatch(name, "*requirements*"))
+
+
+def refuse_oversize(size: int, limit: int = limits.SEARCHED_BYTES) -> None:
+    if size > limit:
+        raise UnreadableError(f"it is larger than {limit // limits.MEGABYTE} MB")

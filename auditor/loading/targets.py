@@ -1,0 +1,41 @@
+"""From the paths that a user names to the projects that they lie in."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from auditor.errors import AuditError
+from auditor.loading.archives import is_archive, read_archive
+from auditor.loading.folders import read_folder, root_of
+from auditor.loading.project import Project
+
+
+@dataclass(frozen=True)
+class Target:
+    project: Project
+    named: tuple[str, ...] = (".",)
+    """The parts of the project that were asked about."""
+
+    def covers(self, path: str) -> bool:
+        return any(each in (".", path) or path.startswith(f"{each}/") for each in self.named)
+
+    def display(self, path: str) -> str:
+        root = self.project.root
+        return Path(os.path.relpath(root / path)).as_posix() if root else path
+
+
+def find_targets(paths: Sequence[Path]) -> Iterator[Target]:
+    for path in paths:
+        if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on some errors)
+            raise AuditError(f"{path}: no such file or folder")
+    by_root: dict[Path, list[Path]] = {}
+    for path in paths:
+        if is_archive(path):
+            yield Target(read_archive(path))
+        else:
+            real = path.resolve()
+            by_root.setdefault(root_of(real), []).append(real)
+    for root, named in by_root.items():
+        parts = tuple(each.relative_to(root).as_posix() for each in named)
+        yield Target(read_folder(root, named), parts)

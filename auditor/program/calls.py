@@ -1,0 +1,46 @@
+"""Which function a call runs, and which argument each of its parameters gets."""
+
+from itertools import takewhile
+
+from auditor import ir
+from auditor.program.resolver import Resolver
+
+
+def callee_of(call: ir.Call, resolver: Resolver) -> ir.Function | None:
+    """The project's own function, or a class's constructor, when there is just one."""
+    match resolver.definitions(call.callee):
+        case [*_, ir.Function() as function]:
+            return function
+        case [ir.Class(body=body)]:
+            methods = (each for each in body if isinstance(each, ir.Function))
+            return next((each for each in methods if each.is_constructor), None)
+    return None
+
+
+def callers_of(function: ir.Function, resolver: Resolver) -> list[ir.Call]:
+    references = resolver.references(function) if function.name else ()
+    calls = ((each, each.parent) for each in references)
+    return [call for each, call in calls if isinstance(call, ir.Call) and call.callee is each]
+
+
+def arguments_of(call: ir.Call, function: ir.Function) -> dict[ir.Parameter, ir.Syntax]:
+    """Parameters that are left to their default, or filled by a spread, are absent."""
+    explicit = [each for each in function.parameters if each.kind != "receiver"]
+    in_order = takewhile(lambda each: each.kind == "plain", explicit)
+    unnamed = takewhile(lambda each: not isinstance(each, ir.Entry | ir.Spread), call.arguments)
+    named = {each.name: each.value for each in call.arguments if isinstance(each, ir.Entry)}
+    given = dict(zip(in_order, unnamed, strict=False))
+    return given | {each: named[each.name] for each in explicit if each.name in named}
+
+
+def call_taking(argument: ir.Syntax) -> ir.Call | None:
+    parent = argument.parent
+    call = parent.parent if isinstance(parent, ir.Entry) else parent
+    return call if isinstance(call, ir.Call) and call.callee is not argument else None
+
+
+def parameter_for(argument: ir.Syntax, resolver: Resolver) -> ir.Parameter | None:
+    call = call_taking(argument)
+    function = callee_of(call, resolver) if call else None
+    given = arguments_of(call, function) if call and function else {}
+    return next((parameter for parameter, value in given.items() if value is argument), None)

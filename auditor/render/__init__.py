@@ -1,0 +1,1 @@
+"""Output formats. They see only a result, never a tree."""

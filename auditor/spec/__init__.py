@@ -1,0 +1,1 @@
+"""What one revision of one protocol says, as loaded from a rules file."""

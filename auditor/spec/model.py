@@ -1,0 +1,186 @@
+"""The schema of a rules file. `docs/rules.md` describes each key for those who write one."""
+
+from collections.abc import Iterator
+from datetime import date
+from functools import cached_property
+from typing import Literal
+
+from msgspec import Struct, field
+
+_WIDEST_SPAN = 10_000
+
+Phrases = tuple[tuple[str, ...], ...]
+"""Alternatives, each a set of word stems that must all occur in one name or message."""
+
+
+class Table(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", omit_defaults=True):
+    pass
+
+
+class Span(Table, frozen=True):
+    low: int
+    high: int
+
+    def __post_init__(self) -> None:
+        if self.low > self.high:
+            raise ValueError("`low` is above `high`")
+        if self.high - self.low > _WIDEST_SPAN:
+            raise ValueError(f"a range may hold at most {_WIDEST_SPAN:,} codes")
+
+    @property
+    def members(self) -> range:
+        return range(self.low, self.high + 1)
+
+    def __contains__(self, code: object) -> bool:
+        return isinstance(code, int) and self.low <= code <= self.high
+
+    def __str__(self) -> str:
+        near, far = sorted((self.low, self.high), key=abs)
+        return f"{near}..{far}"
+
+
+class Codes(Table, frozen=True):
+    watched: Span
+    reserved: Span | None = None
+    advice: str = ""
+    cite: str = ""
+    standard: dict[str, int] = {}
+
+    @property
+    def edges(self) -> set[int]:
+        """The numbers by which code may spell out the ends of the ranges."""
+        ends = [end for span in (self.watched, self.reserved) if span for end in (span.low, span.high)]
+        return {end + step for end in ends for step in (0, 1)}
+
+
+class FormerCode(Table, frozen=True):
+    code: int
+    source: str = field(name="in")
+    since: date | None = None
+    until: date | None = None
+    accept: bool = False
+
+    @property
+    def is_draft(self) -> bool:
+        return self.source == "draft"
+
+
+class Error(Table, frozen=True):
+    title: str
+    words: Phrases
+    cite: str
+    code: int | None = None
+    was: tuple[FormerCode, ...] = ()
+    data: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
+    instead: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.words or not all(self.words):
+            raise ValueError("`words` needs at least one phrase, and a word in each")
+
+    def former(self, code: object) -> FormerCode | None:
+        return next((former for former in self.was if former.code == code), None)
+
+
+class Marks(Table, frozen=True):
+    """What shows, in source code, that a protocol or an era is meant."""
+
+    imports: tuple[str, ...] = ()
+    strings: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+
+
+class Neighbour(Marks, frozen=True, kw_only=True):
+    title: str
+    codes: dict[int, str] = {}
+
+
+class Era(Marks, frozen=True):
+    versions: tuple[str, ...] = ()
+    drafts: tuple[str, ...] = ()
+
+
+class Sdk(Table, frozen=True):
+    speaks_from: str
+    final_from: str = ""
+
+
+class ChangelogItem(Table, frozen=True):
+    summary: str
+    review: str = ""
+    page: str = "changelog"
+
+
+class Spec(Table, frozen=True, dict=True):
+    format: Literal[1]
+    protocol: str
+    revision: str
+    title: str
+    url: str
+    codes: Codes
+    identity: Marks = Marks()
+    modern: Era = Era()
+    legacy: Era = Era()
+    errors: dict[str, Error] = {}
+    neighbours: dict[str, Neighbour] = {}
+    sdks: dict[str, Sdk] = {}
+    constants: dict[str, int | str | tuple[str, ...]] = {}
+    changelog: dict[str, ChangelogItem] = {}
+
+    @property
+    def name(self) -> str:
+        return f"{self.title} {self.revision}"
+
+    @cached_property
+    def modern_versions(self) -> frozenset[str]:
+        """Drafts included: code that sends one means to speak the revision."""
+        return frozenset((self.revision, *self.modern.versions, *self.modern.drafts))
+
+    @cached_property
+    def telltales(self) -> frozenset[bytes]:
+        """In lower case, the strings that make a file worth reading."""
+        texts = (*self.modern_versions, *self.modern.strings, *self.legacy.versions)
+        return frozenset(text.lower().encode() for text in texts)
+
+    def reserves(self, code: int) -> bool:
+        return self.codes.reserved is not None and code in self.codes.reserved
+
+    def errors_numbered(self, code: object) -> dict[str, Error]:
+        """The errors that have, or ever had, this number."""
+        return {
+            rule: error
+            for rule, error in self.errors.items()
+            if error.code == code or error.former(code)
+        }
+
+    def retired(self, code: int) -> Error | None:
+        """The error that had this number in a released revision, and no longer does."""
+        formers = ((error, error.former(code)) for error in self.errors.values())
+        return next((error for error, was in formers if was and not was.is_draft), None)
+
+    def rule_of(self, error: Error) -> str:
+        return next(rule for rule, each in self.errors.items() if each is error)
+
+    def item_title(self, item: str) -> str:
+        section, _, number = item.rpartition("-")
+        if not number.isdecimal():
+            return f"{self.name}, not in the changelog"
+        return f"{self.name} changelog, {section} change {number}"
+
+    def citations(self) -> Iterator[tuple[str, str]]:
+        """Each (key, changelog item) by which a rule cites the changelog."""
+        yield from _citations(self, "")
+
+
+def _citations(value: object, key: str) -> Iterator[tuple[str, str]]:
+    if isinstance(value, Table):
+        names = zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True)
+        value = {written: getattr(value, name) for name, written in names}
+    elif isinstance(value, tuple):
+        value = dict(enumerate(value))
+    if isinstance(value, dict):
+        for name, part in value.items():
+            if name == "cite" and part:
+                yield f"{key}cite", part
+            yield from _citations(part, f"{key}{name}.")

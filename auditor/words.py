@@ -1,0 +1,31 @@
+"""Names and messages as words, so that spelling style does not matter."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]2[A-Z]|[a-z]2[a-z]|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+
+
+@lru_cache(maxsize=50_000)
+def words_of(text: str) -> tuple[str, ...]:
+    """`isHTTPError`, `IS_HTTP_ERROR` and "is http error" give the same words."""
+    return tuple(word.lower() for word in _WORD.findall(text))
+
+
+def has_stem(text: str, stem: str) -> bool:
+    return any(word.startswith(stem) for word in words_of(text))
+
+
+def says(text: str, phrases: Iterable[Sequence[str]]) -> bool:
+    """Whether the text has a word for each stem of some phrase, in any order."""
+    return any(all(has_stem(text, stem) for stem in phrase) for phrase in phrases)
+
+
+def listed(items: Iterable[object], conjunction: str = "and") -> str:
+    *head, last = map(str, items)
+    return f"{', '.join(head)} {conjunction} {last}" if head else last
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
