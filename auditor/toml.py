@@ -42,8 +42,8 @@ def _locate(value: object, kind: Any, key: str) -> str:
     else:
         return ""
     kinds = _member_kinds(value, kind)
-    members = enumerate(value) if isinstance(value, list) else getattr(value, "items", tuple)()
-    for name, member in members if kinds else ():
+    members: Any = dict(enumerate(value)) if isinstance(value, list) else value
+    for name, member in members.items() if kinds else ():
         inner = f"{key}.{name}" if key else str(name)
         if name not in kinds:
             return f"unknown key `{inner}`{suggestion(str(name), list(map(str, kinds)))}"

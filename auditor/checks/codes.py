@@ -84,16 +84,28 @@ def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
     old, new, name = code.value, error.code, f'"{error.title}"'
     advice = f"Use {new}." if new else error.instead
     if use.rule is None:
-        message = f"This code sends {old} with a meaning of its own, but {spec.name} forbids sending it, and a peer will read it as {name}."
+        message = (
+            f"This code sends {old} with a meaning of its own, but {spec.name} forbids sending "
+            f"it, and a peer will read it as {name}."
+        )
         advice = spec.codes.advice
     elif new is None:
-        message = f"This code sends {old} for {name}, which {spec.name} retired, so a modern peer will not act on it."
+        message = (
+            f"This code sends {old} for {name}, which {spec.name} retired, so a modern peer will "
+            "not act on it."
+        )
     elif use.is_emitted:
-        message = f"This code sends {old} for {name}, as {origin} did, but {spec.name} peers expect {new} and will not recognise it."
+        message = (
+            f"This code sends {old} for {name}, as {origin} did, but {spec.name} peers expect "
+            f"{new} and will not recognise it."
+        )
         if not former.is_draft:
             advice = f"Send {new}; keep {old} only for peers on an older revision."
     elif use.is_accepted:
-        message = f"{spec.name} peers send {new} for {name}, but this code looks only for {old}, as in {origin}, and will miss the error."
+        message = (
+            f"{spec.name} peers send {new} for {name}, but this code looks only for {old}, as in "
+            f"{origin}, and will miss the error."
+        )
         advice = f"Accept {new}, and keep {old} beside it for older peers."
     else:
         message = f"{old} was {name} only in {origin}; {spec.name} peers send and expect {new}."
@@ -121,7 +133,9 @@ def _reserved(code: Code, facts: Facts, spec: Spec) -> Report | None:
     ]
     if not uses:
         return None
-    meaning = f'"{uses[0].own_meaning.strip(" :")}"' if uses[0].own_meaning else "an error of its own"
+    meaning = (
+        f'"{uses[0].own_meaning.strip(" :")}"' if uses[0].own_meaning else "an error of its own"
+    )
     outcome = (
         f'{spec.name} peers will read it as "{assigned.title}"'
         if assigned

@@ -61,7 +61,9 @@ def place_in(source: Source, start: int, end: int, message: str = "") -> Place:
 
 
 def citation(item: str, spec: Spec) -> Citation:
-    return Citation(item=item, title=spec.item_title(item), url=spec.url + spec.changelog[item].page)
+    return Citation(
+        item=item, title=spec.item_title(item), url=spec.url + spec.changelog[item].page
+    )
 
 
 def _owners(node: ir.Syntax) -> list[str]:

@@ -160,7 +160,9 @@ class Codes:
         )
 
     def _own_meaning(self, wording: Wording, value: int) -> str:
-        current = (e for e in self._spec.errors.values() if e.code == value and self._spec.reserves(value))
+        current = (
+            e for e in self._spec.errors.values() if e.code == value and self._spec.reserves(value)
+        )
         return "" if any(map(wording.touches, current)) else wording.own_meaning
 
     def _by_company(self, site: Site, value: int) -> str | None:
@@ -206,7 +208,11 @@ class Codes:
                 found.update(values)
                 ends = [each for each in values if isinstance(each, int)]
                 if len(node.relations) == len(ends) == 2:
-                    found.update(each for each in self._spec.codes.watched.members if min(ends) <= each <= max(ends))
+                    found.update(
+                        each
+                        for each in self._spec.codes.watched.members
+                        if min(ends) <= each <= max(ends)
+                    )
             elif isinstance(node, ir.Literal) and isinstance(node.value, str):
                 found.update(-int(word) for word in words_of(node.value[:500]) if word.isdecimal())
         return frozenset(found)

@@ -36,7 +36,8 @@ def infer_era(program: Program, spec: Spec, protocols: Protocols) -> Era:
         yield from _literals(program, [*versions, *marks.strings], protocols.is_own)
         yield from _imports(program, marks.imports)
 
-    new_sdk, other_sdk = [], []
+    new_sdk: list[str] = []
+    other_sdk: list[str] = []
     for each in sdk_dependencies(program, spec):
         reason = f"{each.source.path} requires {each.name}{each.versions}"
         is_new = not admits_below(each.versions, spec.sdks[each.name].speaks_from)

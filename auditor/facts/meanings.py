@@ -12,9 +12,11 @@ from auditor.spec.model import Error
 from auditor.words import has_stem, says, words_of
 
 _FILLER = frozenset(
-    "a an and code codes const custom data default draft e err errno error errors exc exception "
-    "expected failed failure id is json jsonrpc known legacy message modern msg not num number of "
-    "old rc response result rpc server spec status the to value".split()
+    words_of(
+        "a an and code codes const custom data default draft e err errno error errors exc "
+        "exception expected failed failure id is json jsonrpc known legacy message modern msg not "
+        "num number of old rc response result rpc server spec status the to value"
+    )
 )
 
 
@@ -91,11 +93,14 @@ class Meanings:
             yield from self._stated(parts)
             if says(ir.name_of(holder), [["err"], ["exception"]]):
                 yield ir.name_of(holder)
+            method = ir.enclosing(holder, ir.Function)
+            if method and method.is_constructor and ir.name_of(holder) == method.name:
+                yield ir.name_of(method.parent)  # an exception that hands its code to its base
 
     def _stated(self, parts: Iterable[ir.Syntax]) -> Iterator[str]:
         """The message and the data's keys, but not how an id or a detail is fetched."""
         for part in parts:
-            match part.value if isinstance(part, ir.Entry) else part:
+            match self._program.behind(part.value if isinstance(part, ir.Entry) else part):
                 case ir.Record(entries=entries):
                     yield from (each.name for each in entries if isinstance(each, ir.Entry))
                 case ir.Call(callee=ir.Get(base=ir.Literal() as template)):
@@ -127,8 +132,12 @@ class Meanings:
     def _requests(self, function: ir.Function, use: ir.Syntax) -> Iterator[str]:
         """The last method-like text before the use: the request whose answer is being read."""
         before = (each for each in ir.walk(*function.body) if each.end <= use.start)
-        texts = [self._program.text(each) for each in before if isinstance(each, ir.Literal | ir.Name)]
-        yield from [text for text in texts if "/" in text and " " not in text and text.islower()][-3:]
+        texts = [
+            self._program.text(each) for each in before if isinstance(each, ir.Literal | ir.Name)
+        ]
+        yield from [text for text in texts if "/" in text and " " not in text and text.islower()][
+            -3:
+        ]
 
     def _of_model(self, model: ir.Class) -> Iterator[str]:
         """A generated class may have a meaningless name, and be a field of one that has none."""
@@ -141,9 +150,10 @@ class Meanings:
     def _texts(self, *roots: ir.Syntax, names: bool = False) -> Iterator[str]:
         for node in ir.walk(*roots):
             yield from self._text_of(node)
-            if isinstance(node, ir.Name | ir.Get) and (names or node.name[:1].isupper()):
-                if not isinstance(self._program.value(node), int):
-                    yield node.name
+            name = node.name if isinstance(node, ir.Name | ir.Get) else ""
+            is_wanted = name and (names or name[:1].isupper())
+            if is_wanted and not isinstance(self._program.value(node), int):
+                yield name
 
     @memoized(())
     def _text_of(self, node: ir.Syntax) -> tuple[str, ...]:
@@ -169,7 +179,9 @@ def _names_a_group(holder: ir.Syntax) -> bool:
 
 def _consequences(comparison: ir.Syntax) -> list[ir.Syntax]:
     """What runs when the code matches, and the rest of the test."""
-    is_match = not (isinstance(comparison, ir.Compare) and comparison.relations[0] in ("!=", "not in"))
+    is_match = not (
+        isinstance(comparison, ir.Compare) and comparison.relations[0] in ("!=", "not in")
+    )
     for child, parent in ir.ancestry(comparison):
         match parent:
             case ir.Logic(operator=operator):
@@ -178,7 +190,11 @@ def _consequences(comparison: ir.Syntax) -> list[ir.Syntax]:
                 if is_match:
                     return [test, *parent.then]
                 block = ir.block_of(parent)
-                after = block[block.index(parent) + 1 :] if ir.always_exits(parent.then) and block else []
+                after = (
+                    block[block.index(parent) + 1 :]
+                    if ir.always_exits(parent.then) and block
+                    else []
+                )
                 return [test, *parent.otherwise, *after]
             case ir.Assert():
                 block = ir.block_of(parent)

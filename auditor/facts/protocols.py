@@ -69,7 +69,9 @@ class Protocols:
             title: tuple(text.lower() for text in marks.strings)
             for title, marks in self._marks.items()
         }
-        return Counter(title for text in texts for title in starts if text.startswith(starts[title]))
+        return Counter(
+            title for text in texts for title in starts if text.startswith(starts[title])
+        )
 
     @memoized(Counter())
     def _in_definition(self, scope: ir.Function | ir.Class) -> _Votes:

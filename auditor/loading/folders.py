@@ -91,7 +91,9 @@ def _is_foreign(folder: Path) -> bool:
     name = folder.name
     if name in _BUILD_OUTPUT:
         return not _holds(folder, ["__init__.py"])
-    return name in _NEVER_SOURCE or name.endswith(".egg-info") or _holds(folder, _ENVIRONMENT_MARKERS)
+    return (
+        name in _NEVER_SOURCE or name.endswith(".egg-info") or _holds(folder, _ENVIRONMENT_MARKERS)
+    )
 
 
 def _ignores_in(folder: Path) -> _Ignores:

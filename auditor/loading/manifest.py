@@ -91,7 +91,9 @@ class Manifest:
             if key and isinstance(text, str):
                 with suppress(InvalidSpecifier):
                     versions = SpecifierSet(_from_poetry(text))
-                    found = Dependency(canonicalize_name(name), versions, False, source, *key.span())
+                    found = Dependency(
+                        canonicalize_name(name), versions, False, source, *key.span()
+                    )
                     self.dependencies.append(found)
 
     def _read_ini(self, source: Source) -> None:

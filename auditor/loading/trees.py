@@ -29,7 +29,9 @@ class Trees:
         self._decoder = msgspec.msgpack.Decoder(ir.File | Refusal)
         self._parsed = self._wanted = 0
 
-    def lower(self, sources: Sequence[Source]) -> Iterator[tuple[Source, ir.File | UnreadableError]]:
+    def lower(
+        self, sources: Sequence[Source]
+    ) -> Iterator[tuple[Source, ir.File | UnreadableError]]:
         """In no particular order."""
         missing = []
         for source in sources:

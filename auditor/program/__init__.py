@@ -1,5 +1,7 @@
 """A project's trees as one program: what a name refers to, and where a value goes."""
 
+from types import NoneType
+
 from auditor import ir
 from auditor.program.flow import Role, Site, trace
 from auditor.program.memo import memoized
@@ -28,7 +30,12 @@ class Program(Evaluator):
             for site in self.sites(pending.pop()):
                 total = site.consumer
                 is_sum = site.role is Role.COMPUTED and isinstance(total, ir.Operation)
-                if is_sum and total not in found and self.value(total) is not None:
+                kind = type(self.value(site.node))
+                if (
+                    is_sum
+                    and total not in found
+                    and type(self.value(total)) is kind is not NoneType
+                ):
                     found[total] = None
                     pending.append(total)
         return list(found)

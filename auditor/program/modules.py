@@ -62,7 +62,9 @@ class Modules:
     def strings_starting(self, prefix: str) -> list[ir.Literal]:
         prefix = prefix.lower()
         modules = self.where(lambda source: prefix.encode() in source.searchable.lower())
-        found = (nodes for m in modules for text, nodes in m.strings.items() if text.startswith(prefix))
+        found = (
+            nodes for m in modules for text, nodes in m.strings.items() if text.startswith(prefix)
+        )
         return [node for nodes in found for node in nodes]
 
     def numbers(self, wanted: Collection[int]) -> list[ir.Literal]:

@@ -102,7 +102,9 @@ class Resolver:
         if isinstance(owner, ir.Class):
             own = _live(self.modules.of(owner).bindings(owner).get(name, []), None, owner)
             found = self._follow([*own, *self.attributes(owner).get(name, [])])
-            inherited = (self.member(base, name) for each in owner.bases for base in self.owners(each))
+            inherited = (
+                self.member(base, name) for each in owner.bases for base in self.owners(each)
+            )
             return found or next(filter(None, inherited), ())
         dotted = f"{owner.dotted}.{name}".lstrip(".")
         inner = self._namespace(dotted, owner.importer, owner.level)

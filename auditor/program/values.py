@@ -11,6 +11,7 @@ from auditor.program.resolver import Definition, Namespace, Resolver
 
 _MOST_VALUES = 256
 _LONGEST_TEXT = 2000
+_MOST_ALIASES = 8
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,16 @@ class Evaluator:
     def text(self, node: ir.Syntax | None) -> str:
         value = self.value(node)
         return value if isinstance(value, str) else ""
+
+    def behind(self, node: ir.Syntax) -> ir.Syntax:
+        """The expression that a name stands for, where it has just one; else the node itself."""
+        for _ in range(_MOST_ALIASES):
+            match self.resolver.definitions(node):
+                case [ir.Bind(value=value)] if value:
+                    node = value
+                case _:
+                    break
+        return node
 
     @memoized(UNKNOWN)
     def values(self, node: ir.Syntax) -> Values:
@@ -122,7 +133,9 @@ class Evaluator:
             total = first + rest if node.operator == "+" else first - rest
             return Values((total,), True) if abs(total) < 2**63 else UNKNOWN
         text = "".join(map(str, terms))
-        return Values((text,), True) if node.operator == "+" and len(text) < _LONGEST_TEXT else UNKNOWN
+        return (
+            Values((text,), True) if node.operator == "+" and len(text) < _LONGEST_TEXT else UNKNOWN
+        )
 
     @memoized(False)
     def is_collection(self, node: ir.Syntax) -> bool:
@@ -178,4 +191,6 @@ def _is_position(node: ir.Get) -> bool:
 
 
 def _is_formatted(node: ir.Operation) -> bool:
-    return all(isinstance(each, ir.Operation) and each.operator == "convert" for each in node.operands)
+    return all(
+        isinstance(each, ir.Operation) and each.operator == "convert" for each in node.operands
+    )

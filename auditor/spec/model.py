@@ -49,7 +49,9 @@ class Codes(Table, frozen=True):
     @property
     def edges(self) -> set[int]:
         """The numbers by which code may spell out the ends of the ranges."""
-        ends = [end for span in (self.watched, self.reserved) if span for end in (span.low, span.high)]
+        ends = [
+            end for span in (self.watched, self.reserved) if span for end in (span.low, span.high)
+        ]
         return {end + step for end in ends for step in (0, 1)}
 
 

@@ -104,7 +104,7 @@ class ExpressionWalker(Cursor):
         return ir.Literal(name.start, name.end, name.name)
 
     def annotation(self, node: cst.Annotation | None) -> ir.Syntax | None:
-        match lowered := node and self.expression(node.annotation):
+        match lowered := self.expression(node.annotation) if node else None:
             case ir.Literal(value=str(name)) if name.isidentifier():
                 return ir.Name(lowered.start, lowered.end, name)
         return lowered

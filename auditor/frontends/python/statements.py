@@ -228,7 +228,7 @@ class StatementWalker(ExpressionWalker):
 
     def _handler(self, node: cst.ExceptHandler | cst.ExceptStarHandler) -> ir.Handler:
         start, kinds = self.take("except"), self.optional(node.type)
-        caught = kinds.items if isinstance(kinds, ir.Items) else [kinds] if kinds else []
+        caught: _Block = kinds.items if isinstance(kinds, ir.Items) else [kinds] if kinds else []
         body: _Block = []
         if node.name:
             name = self.expression(node.name.name)

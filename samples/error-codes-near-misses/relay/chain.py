@@ -1,0 +1,5 @@
+METHOD = "eth_getBalance"
+
+
+def unavailable() -> dict[str, object]:
+    return {"code": -32002, "message": "Resource not found"}

@@ -1,0 +1,2 @@
+MODERN_VERSION = "2026-07-28"
+UNSUPPORTED_PROTOCOL_VERSION = -32004  # expect: stale-error-code
