@@ -2,6 +2,7 @@
 
 import re
 from difflib import get_close_matches
+from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 import msgspec
@@ -10,6 +11,18 @@ import tomli
 from auditor.errors import AuditError
 
 T = TypeVar("T")
+
+
+def read_file(path: Path) -> bytes:
+    """A file that the user named, and without which nothing can be done."""
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise AuditError(f"{path}: {error.strerror}") from error
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    return parse_toml(read_file(path), str(path))
 
 
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:

@@ -1,5 +1,6 @@
-"""Names and messages as words, so that spelling style does not matter."""
+"""Words: reading them out of names and messages, and putting them into ours."""
 
+import json
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -29,3 +30,15 @@ def listed(items: Iterable[object], conjunction: str = "and") -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(value: object) -> str:
+    """As it is written in JSON, which is also how Python may write it."""
+    return json.dumps(value)
+
+
+def inert(text: str) -> str:
+    """Control characters, escape sequences and direction overrides, spelled out."""
+    if text.isprintable():
+        return text
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)

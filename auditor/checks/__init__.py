@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from auditor.checks import codes, files
+from auditor.checks import codes, files, oracles
 from auditor.checks.reporter import Report
 from auditor.facts import Facts
 from auditor.spec.model import Spec
@@ -13,5 +13,7 @@ CHECKS: dict[str, Check] = {
     "stale-error-code": codes.stale_error_code,
     "reserved-error-code": codes.reserved_error_code,
     "hardcoded-error-code": codes.hardcoded_error_code,
+    "tautological-test": oracles.tautological_test,
+    "stale-fixture": oracles.stale_fixture,
     "unreadable-file": files.unreadable_file,
 }

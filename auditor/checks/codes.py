@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from auditor.checks.reporter import Label, Report
 from auditor.facts import Facts
 from auditor.facts.codes import Code, CodeUse
-from auditor.facts.lanes import Lane
 from auditor.finding import Severity
 from auditor.spec.model import Error, Spec
 
@@ -38,45 +37,12 @@ def hardcoded_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
             )
 
 
-def stale_uses(code: Code, facts: Facts, spec: Spec) -> list[CodeUse]:
-    """The uses in production that a conforming peer would misunderstand, or be missed by."""
-    if code.is_test or code.is_bound:
-        return []
-    return [use for use in _judged_uses(code, spec) if _is_stale(code, use, facts, spec)]
-
-
-def _judged_uses(code: Code, spec: Spec) -> list[CodeUse]:
-    uses = [use for use in code.uses if not use.is_test and (use.is_emitted or use.is_accepted)]
-    return [use for use in uses or [code.definition] if use.protocol in (spec.title, None)]
-
-
-def _is_stale(code: Code, use: CodeUse, facts: Facts, spec: Spec) -> bool:
-    error = _error_of(code, use, spec)
-    former = error and error.former(code.value)
-    if not error or not former or use.is_beside_released:
-        return False
-    if facts.codes.is_translation(code, use) or facts.codes.is_renumbered(code, use):
-        return False
-    if former.is_draft:
-        return use.rule is not None
-    if use.protocol is None:  # a neighbour may use the number with the same meaning
-        return False
-    if use.rule is None:
-        is_reachable = bool(facts.era.modern) and facts.codes.lane(use) is not Lane.LEGACY
-        return use.is_emitted and is_reachable and not spec.reserves(code.value)
-    return use.is_emitted or (use.is_accepted and error.code is not None)
-
-
-def _error_of(code: Code, use: CodeUse, spec: Spec) -> Error | None:
-    return spec.errors[use.rule] if use.rule else spec.retired(code.value)
-
-
 def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
-    uses = stale_uses(code, facts, spec)
+    uses = facts.staleness.stale_uses(code)
     if not uses:
         return None
     use = next((use for use in uses if use.is_emitted), uses[0])
-    error = _error_of(code, use, spec)
+    error = facts.staleness.error_of(code, use)
     former = error and error.former(code.value)
     assert error and former
     severity = Severity.ERROR if former.is_draft else _by_lane(uses, facts)
@@ -127,7 +93,7 @@ def _reserved(code: Code, facts: Facts, spec: Spec) -> Report | None:
     assigned = next((e for e in spec.errors.values() if e.code == code.value), None)
     uses = [
         use
-        for use in _judged_uses(code, spec)
+        for use in facts.staleness.judged_uses(code)
         if use.protocol and not use.is_accepted and not use.rule and not code.definition.rule
         if use.own_meaning or (use.is_emitted and not assigned and use.site.is_single)
     ]
@@ -155,9 +121,7 @@ def _reserved(code: Code, facts: Facts, spec: Spec) -> Report | None:
 def _by_lane(uses: Sequence[CodeUse], facts: Facts) -> Severity:
     if not facts.era.modern:
         return Severity.WARNING
-    if facts.era.legacy and all(facts.codes.lane(use) is Lane.LEGACY for use in uses):
-        return Severity.NOTE
-    return Severity.ERROR
+    return Severity.NOTE if facts.staleness.is_legacy_only(uses) else Severity.ERROR
 
 
 def _labels(uses: Sequence[CodeUse]) -> list[Label]:

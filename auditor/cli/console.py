@@ -12,6 +12,7 @@ from typing import TextIO
 import click
 
 from auditor.errors import AuditError
+from auditor.words import inert
 
 _QUIET_SECONDS = 1.0
 
@@ -27,8 +28,6 @@ class Command(click.Command):
         try:
             return super().invoke(ctx)
         except AuditError as error:
-            from auditor.render.plain import inert
-
             raise Refusal(inert(str(error))) from error
         finally:
             gc.freeze()

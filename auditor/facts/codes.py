@@ -11,7 +11,6 @@ from auditor.program import Program
 from auditor.program.flow import Role, Site
 from auditor.program.memo import memoized
 from auditor.program.module import scope_of
-from auditor.program.resolver import Own
 from auditor.spec.model import Error, Spec
 from auditor.words import words_of
 
@@ -54,10 +53,6 @@ class Code:
     """The literal as it is written, judged by its own name and surroundings."""
     uses: tuple[CodeUse, ...]
     """Where it ends up. For a literal with no name, that is `definition` alone."""
-
-    @property
-    def constant(self) -> Own | None:
-        return next(iter(self.definition.site.trail), None)
 
 
 class Codes:

@@ -56,6 +56,10 @@ def _front_end(source: Source) -> ir.File:
         from auditor.frontends.python import lower_python
 
         return lower_python(source.text)
+    if source.path.endswith((".yaml", ".yml")):
+        from auditor.frontends.yaml import lower_yaml
+
+        return lower_yaml(source.text)
     from auditor.frontends.json import lower_json
 
     return lower_json(source.text)

@@ -1,5 +1,6 @@
 """A project's trees as one program: what a name refers to, and where a value goes."""
 
+from collections.abc import Iterable, Iterator
 from types import NoneType
 
 from auditor import ir
@@ -40,6 +41,31 @@ class Program(Evaluator):
                     pending.append(total)
         return list(found)
 
-    def symbols(self, node: ir.Syntax) -> list[Namespace]:
-        """What the name refers to, where that is a module or lies outside the project."""
-        return [each for each in self.resolver.definitions(node) if isinstance(each, Namespace)]
+    def outside_mentions(self, name: str) -> list[ir.Syntax]:
+        """Where the name is written for something that an SDK defines, through any alias."""
+        packages = self._outside.packages
+        found = []
+        for node in self.modules.named(name, packages):
+            if isinstance(node, ir.Import):
+                aliases = (
+                    self.modules.of(node).names.get(node.name, ()) if node.name != name else ()
+                )
+                found += [each for each in aliases if self.outside_symbol(each).endswith(name)]
+            elif self.outside_symbol(node):
+                found.append(node)
+        return found
+
+    def outside_symbol(self, node: ir.Syntax) -> str:
+        """The dotted path of what the expression names in an SDK, or ""."""
+        for each in self.resolver.definitions(node):
+            if isinstance(each, Namespace) and each.is_outside_in(self._outside.packages):
+                return each.dotted
+        return ""
+
+    def values_below(self, roots: Iterable[ir.Syntax]) -> Iterator[ir.Scalar]:
+        """The literals written, and the values of the constants named."""
+        for node in ir.walk(*roots):
+            if isinstance(node, ir.Literal):
+                yield node.value
+            elif isinstance(node, ir.Name | ir.Get) and node.name.isupper():
+                yield from self.values(node).known

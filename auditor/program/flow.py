@@ -49,6 +49,15 @@ class Site:
         return not any(isinstance(each, ir.Items) for each in (self.operand, *groups))
 
     @property
+    def origin_name(self) -> Own | None:
+        """The first name that the value was given."""
+        return next(iter(self.trail), None)
+
+    @property
+    def is_read(self) -> bool:
+        return self.role in (Role.COMPARED, Role.LOOKED_UP, Role.BOUND)
+
+    @property
     def consumer(self) -> ir.Syntax:
         assert self.operand.parent
         return self.operand.parent

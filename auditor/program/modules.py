@@ -59,17 +59,16 @@ class Modules:
         modules = self.where(lambda source: not spelled.isdisjoint(source.strings), tests=tests)
         return [node for m in modules for text in wanted for node in m.strings.get(text, ())]
 
-    def strings_starting(self, prefix: str) -> list[ir.Literal]:
-        prefix = prefix.lower()
-        modules = self.where(lambda source: prefix.encode() in source.searchable.lower())
-        found = (
-            nodes for m in modules for text, nodes in m.strings.items() if text.startswith(prefix)
-        )
-        return [node for nodes in found for node in nodes]
+    def strings_holding(self, part: str) -> list[ir.Literal]:
+        """`part` is in lower case."""
+        spelled = part.encode()
+        modules = self.where(lambda source: any(spelled in text for text in source.strings))
+        found = (nodes for m in modules for text, nodes in m.strings.items() if part in text)
+        return [node for nodes in found for node in nodes if " " not in str(node.value)]
 
-    def numbers(self, wanted: Collection[int]) -> list[ir.Literal]:
+    def numbers(self, wanted: Collection[int], *, tests: bool = True) -> list[ir.Literal]:
         """The literals with one of the values, as a number or as its digits in a string."""
-        modules = self.where(lambda source: may_hold_numbers(source, wanted))
+        modules = self.where(lambda source: may_hold_numbers(source, wanted), tests=tests)
         return [
             node
             for module in modules

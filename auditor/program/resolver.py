@@ -22,12 +22,8 @@ class Namespace:
     def name(self) -> str:
         return self.dotted.rpartition(".")[2]
 
-    @property
-    def is_external(self) -> bool:
-        return self.path is None and not self.level
-
-    def is_under(self, packages: Sequence[str]) -> bool:
-        return any(f"{self.dotted}.".startswith(f"{package}.") for package in packages)
+    def is_outside_in(self, packages: Sequence[str]) -> bool:
+        return self.path is None and not self.level and self.dotted.partition(".")[0] in packages
 
 
 Own = ir.Bind | ir.Parameter | ir.Function | ir.Class

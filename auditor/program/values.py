@@ -22,7 +22,7 @@ class Outside:
     constants: Mapping[str, int | str | tuple[str, ...]]
 
     def values(self, symbol: Namespace) -> tuple[ir.Scalar, ...]:
-        value = self.constants.get(symbol.name, ()) if symbol.is_under(self.packages) else ()
+        value = self.constants.get(symbol.name, ()) if symbol.is_outside_in(self.packages) else ()
         return value if isinstance(value, tuple) else (value,)
 
 

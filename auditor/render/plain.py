@@ -1,15 +1,9 @@
-"""Audited text, made harmless to show."""
+"""A line of audited text, cut to fit and made harmless to show."""
 
 from auditor.finding import Place
+from auditor.words import inert
 
 _EXCERPT_WIDTH = 140
-
-
-def inert(text: str) -> str:
-    """Control characters, escape sequences and direction overrides, spelled out."""
-    if text.isprintable():
-        return text
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
 def excerpt_parts(place: Place) -> tuple[str, str, str]:

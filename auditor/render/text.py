@@ -9,8 +9,8 @@ from rich.console import Console
 from rich.text import Text
 
 from auditor.finding import Finding, Place, Result, Severity
-from auditor.render.plain import excerpt_parts, inert
-from auditor.words import counted, listed
+from auditor.render.plain import excerpt_parts
+from auditor.words import counted, inert, listed
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold cyan"}
 _FRAME = "bold blue"

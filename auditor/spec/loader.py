@@ -1,9 +1,10 @@
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from auditor.errors import AuditError
 from auditor.spec.model import Spec
-from auditor.toml import convert, parse_toml, suggestion
+from auditor.toml import convert, read_toml, suggestion
 
 
 def shipped() -> dict[str, Path]:
@@ -17,15 +18,27 @@ def load_spec(revision: str | None = None, rules: Path | None = None) -> Spec:
     if rules and revision:
         raise AuditError("give either a revision or a rules file, not both")
     path = rules or _shipped_file(revision)
-    try:
-        data = path.read_bytes()
-    except OSError as error:
-        raise AuditError(f"{path}: {error.strerror}") from error
-    spec = convert(parse_toml(data, str(path)), Spec, str(path))
-    for key, item in spec.citations():
-        if item not in spec.changelog:
-            raise AuditError(f"{path}: `{key}`: there is no table `changelog.{item}`")
+    spec = convert(_read(path, ()), Spec, str(path))
+    for key, table, name in spec.references():
+        if name not in getattr(spec, table):
+            raise AuditError(f"{path}: `{key}`: there is no table `{table}.{name}`")
     return spec
+
+
+def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
+    """The file's tables, laid over those of the file or shipped revision that it extends."""
+    if path.resolve() in extended_by:
+        raise AuditError(f"{path}: `extends` leads back to this file")
+    table = read_toml(path)
+    if not (base := convert(table.pop("extends", ""), str, str(path), "extends")):
+        return table
+    base_path = shipped().get(base) or path.parent / base
+    return _merged(_read(base_path, (*extended_by, path.resolve())), table)
+
+
+def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    shared = [key for key in over if isinstance(base.get(key), dict) and isinstance(over[key], dict)]
+    return base | over | {key: _merged(base[key], over[key]) for key in shared}
 
 
 def _shipped_file(revision: str | None) -> Path:

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from datetime import date
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
 
+from msgspec import Meta as Limits
 from msgspec import Struct, field
+from packaging.version import Version
 
 _WIDEST_SPAN = 10_000
 
@@ -106,6 +108,92 @@ class Era(Marks, frozen=True):
 class Sdk(Table, frozen=True):
     speaks_from: str
     final_from: str = ""
+    latest: str = ""
+    cite: str = ""
+
+    def __post_init__(self) -> None:
+        for release in (self.speaks_from, self.final_from or "0"):
+            Version(release)
+
+
+class Timeline(Table, frozen=True):
+    draft: date | None = None
+    candidate: date | None = None
+    final: date | None = None
+
+
+class Negotiation(Table, frozen=True):
+    probe: str
+    handshake: str
+    offer: str
+    rejection: str
+    legacy_answers: tuple[int, ...]
+    cite: str
+    handshake_cite: str
+    probe_calls: tuple[str, ...] = ()
+    handshake_calls: tuple[str, ...] = ()
+
+
+class Meta(Table, frozen=True):
+    field: str
+    prefix: str
+    version: str
+    required: tuple[str, ...]
+    code: int
+    cite: str
+    optional: tuple[str, ...] = ()
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return (*self.required, *self.optional)
+
+
+class Headers(Table, frozen=True):
+    version: str
+    method: str
+    name: str
+    code: int
+    cite: str
+    named: dict[str, str] = {}
+
+
+class ResultShape(Table, frozen=True):
+    mark: str
+    required: tuple[str, ...]
+    cite: str
+
+
+class Provisional(Table, frozen=True):
+    kind: Literal["text", "field", "data", "required"]
+    was: tuple[str, ...]
+    cite: str
+    now: str = ""
+    under: str = ""
+    until: date | None = None
+
+
+class Feature(Table, frozen=True):
+    title: str
+    cite: str
+    instead: str = ""
+    removable: str = ""
+    methods: tuple[str, ...] = ()
+    requests: tuple[str, ...] = ()
+    headers: tuple[str, ...] = ()
+    fields: tuple[str, ...] = ()
+    symbols: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    values: dict[str, tuple[str, ...]] = {}
+    fails_on: str = ""
+    is_legacy_lane: bool = False
+
+
+class Requirement(Table, frozen=True):
+    kind: Literal["served", "read", "entry"]
+    when: Annotated[tuple[str, ...], Limits(min_length=1)]
+    needs: str
+    otherwise: str
+    cite: str
 
 
 class ChangelogItem(Table, frozen=True):
@@ -128,7 +216,17 @@ class Spec(Table, frozen=True, dict=True):
     neighbours: dict[str, Neighbour] = {}
     sdks: dict[str, Sdk] = {}
     constants: dict[str, int | str | tuple[str, ...]] = {}
+    methods: tuple[str, ...] = ()
+    timeline: Timeline = Timeline()
+    negotiation: Negotiation | None = None
+    meta: Meta | None = None
+    headers: Headers | None = None
+    results: dict[str, ResultShape] = {}
+    provisional: dict[str, Provisional] = {}
+    features: dict[str, Feature] = {}
+    requirements: dict[str, Requirement] = {}
     changelog: dict[str, ChangelogItem] = {}
+    undecided: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
@@ -144,6 +242,12 @@ class Spec(Table, frozen=True, dict=True):
         """In lower case, the strings that make a file worth reading."""
         texts = (*self.modern_versions, *self.modern.strings, *self.legacy.versions)
         return frozenset(text.lower().encode() for text in texts)
+
+    @cached_property
+    def header_names(self) -> tuple[str, ...]:
+        own = self.headers
+        removed = (name for feature in self.features.values() for name in feature.headers)
+        return (*((own.version, own.method, own.name) if own else ()), *removed)
 
     def reserves(self, code: int) -> bool:
         return self.codes.reserved is not None and code in self.codes.reserved
@@ -170,19 +274,30 @@ class Spec(Table, frozen=True, dict=True):
             return f"{self.name}, not in the changelog"
         return f"{self.name} changelog, {section} change {number}"
 
-    def citations(self) -> Iterator[tuple[str, str]]:
-        """Each (key, changelog item) by which a rule cites the changelog."""
-        yield from _citations(self, "")
+    def references(self) -> Iterator[tuple[str, str, str]]:
+        """Each (key, table, name) by which one part of the rules points at another."""
+        yield from ((key, "changelog", item) for key, item in _citations(self, ""))
+        if self.negotiation:
+            yield "negotiation.rejection", "errors", self.negotiation.rejection
+        for rule, each in self.provisional.items():
+            if table := {"field": "results", "data": "errors"}.get(each.kind):
+                yield f"provisional.{rule}.under", table, each.under
+        for rule, feature in self.features.items():
+            if feature.fails_on:
+                yield f"features.{rule}.fails-on", "sdks", feature.fails_on
+
+    @cached_property
+    def cited(self) -> frozenset[str]:
+        """The changelog items that some rule stands on."""
+        return frozenset(item for _, item in _citations(self, ""))
 
 
 def _citations(value: object, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(value, Table):
         names = zip(value.__struct_fields__, value.__struct_encode_fields__, strict=True)
         value = {written: getattr(value, name) for name, written in names}
-    elif isinstance(value, tuple):
-        value = dict(enumerate(value))
     if isinstance(value, dict):
         for name, part in value.items():
-            if name == "cite" and part:
-                yield f"{key}cite", part
+            if str(name).endswith("cite") and part and isinstance(part, str):
+                yield f"{key}{name}", part
             yield from _citations(part, f"{key}{name}.")

@@ -1,0 +1,81 @@
+"""Checks on tests that cannot notice a wrong wire value."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from auditor import ir
+from auditor.checks.pins import assertion
+from auditor.checks.reporter import Report
+from auditor.facts import Facts
+from auditor.facts.wire import WireValue
+from auditor.finding import Severity
+from auditor.spec.model import Spec
+from auditor.words import counted, listed, quoted
+
+
+def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """Tests lean on a production constant for a wire value, and no test pins that value."""
+    unpinned: dict[ir.Bind, list[WireValue]] = defaultdict(list)
+    for wire in facts.wire_values:
+        if wire.constant and facts.oracles.leaning(wire) and not facts.oracles.is_pinned(wire):
+            unpinned[wire.constant].append(wire)
+    for constant, values in unpinned.items():
+        wire = next((each for each in values if each.released is not None), values[0])
+        leaning = facts.oracles.leaning(wire)
+        yield Report(
+            at=(wire.node, "no test holds this value"),
+            severity=Severity.NOTE if wire.released is None else Severity.WARNING,
+            message=(
+                f"Tests take {listed(quoted(each.value) for each in values)} from {constant.name} "
+                f"in {counted(len(leaning), 'place')} and never state it, so they stay green even "
+                "if peers use another value."
+            ),
+            advice=f"Add `{assertion(wire, facts.program)}` to a test.",
+            rule=wire.rule,
+            cite=wire.cite,
+            related=[(node, "leans on it") for node in leaning],
+            subject=constant.name,
+        )
+
+
+def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """Tests pin a superseded value or shape, and none pins the released one."""
+    for rule, error in spec.errors.items():
+        for old in (each.code for each in error.was if each.code in spec.codes.watched):
+            pins = facts.oracles.code_pins(old, rule) if error.code else []
+            if pins and error.code and not facts.oracles.code_pins(error.code, rule):
+                twins = [c.node for c in facts.codes.numbered(old) if facts.staleness.is_fault(c)]
+                change = f'{old} for "{error.title}"', str(error.code)
+                yield from _stale(pins, twins, change, rule, error.cite, facts, spec)
+
+
+def _stale(
+    pins: Sequence[ir.Syntax],
+    twins: Sequence[ir.Syntax],
+    change: tuple[str, str],
+    rule: str,
+    cite: str,
+    facts: Facts,
+    spec: Spec,
+) -> Iterator[Report]:
+    """`twins` are the places in production that are stale in the same way."""
+    meant = [node for node in pins if twins or not facts.oracles.is_bad_on_purpose(node)]
+    if not meant:
+        return
+    old, new = change
+    yield Report(
+        at=(meant[0], f"{spec.name} has {new}"),
+        severity=Severity.WARNING,
+        message=(
+            f"Tests hold {old} and none holds {new}, as {spec.name} peers have it, so the suite "
+            "is green about an exchange that will not take place."
+        ),
+        advice=f"Add a test with {new}. This one may stay beside it, as a test of older peers.",
+        rule=rule,
+        cite=cite,
+        related=[
+            *((node, "production agrees, which is why the tests pass") for node in twins),
+            *((node, "also held here") for node in meant[1:]),
+        ],
+        subject=old,
+    )

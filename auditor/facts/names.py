@@ -1,0 +1,114 @@
+"""Where the protocol's strings are used: methods, keys, headers and versions."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from auditor import ir
+from auditor.program import Program
+from auditor.program.flow import Role, Site
+from auditor.program.memo import memoized
+from auditor.program.module import scope_of
+from auditor.spec.model import Spec
+from auditor.words import words_of
+
+
+class Names:
+    def __init__(self, program: Program, spec: Spec) -> None:
+        self._program = program
+        self._spec = spec
+        self._headers = {name.lower() for name in spec.header_names}
+
+    def normal(self, text: str) -> str:
+        """Header names ignore case, and nothing else does."""
+        return text.lower() if text.lower() in self._headers else text
+
+    @memoized(())
+    def literals(self, text: str, tests: bool = False) -> tuple[ir.Syntax, ...]:
+        """Where the text is spelled out or put together: in tests, or else in production."""
+        program, meta = self._program, self._spec.meta
+        is_prefixed = meta and text.startswith(meta.prefix)
+        found = self.prefixed() if is_prefixed else program.modules.strings([text], tests=tests)
+        return tuple(
+            node
+            for node in found
+            if self.normal(program.text(node)) == self.normal(text)
+            and program.is_test(node) == tests
+        )
+
+    @memoized(())
+    def imported(self, value: int | str) -> tuple[ir.Syntax, ...]:
+        """Where an SDK's constant with this value is named."""
+        wanted = self.normal(value) if isinstance(value, str) else value
+        return tuple(
+            node
+            for name, known in self._spec.constants.items()
+            if wanted in (known if isinstance(known, tuple) else (known,))
+            for node in self._program.outside_mentions(name)
+        )
+
+    def sites(self, *texts: str, tests: bool = False) -> list[Site]:
+        """Every use in tests, or else in production."""
+        is_test = self._program.is_test
+        origins = (
+            origin
+            for text in texts
+            for origin in (
+                *self.literals(text),
+                *(self.literals(text, True) if tests else ()),
+                *self.imported(text),
+            )
+        )
+        found = (site for origin in origins for site in self._program.sites(origin))
+        return [site for site in found if is_test(site.node) == tests]
+
+    def writes(self, text: str) -> list[Site]:
+        """Where production code may put the text into a message as a key."""
+        return [site for site in self.sites(text) if site.role in (Role.KEYED, Role.SENT)]
+
+    def is_among(self, texts: Iterable[str], roots: Iterable[ir.Syntax]) -> bool:
+        """Whether one of the texts is written or named anywhere below the roots."""
+        wanted = set(map(self.normal, texts))
+        return any(
+            isinstance(value, str) and self.normal(value) in wanted
+            for value in self._program.values_below(roots)
+        )
+
+    def is_second_choice(self, origin: ir.Syntax, released: str) -> bool:
+        """Whether each use of an old spelling stands beside one of the released spelling."""
+        uses = [
+            each for each in self._program.sites(origin) if not self._program.is_test(each.node)
+        ]
+        return bool(uses) and all(self.is_beside(site, released) for site in uses)
+
+    def is_beside(self, site: Site, released: str) -> bool:
+        if released in self._program.values(site.operand).known and not site.is_single:
+            return True
+        if site.role is Role.SENT:
+            return False
+        return self.is_among([released], [scope_of(site.node)])
+
+    @memoized(())
+    def prefixed(self) -> tuple[ir.Syntax, ...]:
+        """Every string that holds the distinctive word of the keys' prefix, however misspelled."""
+        if not self._spec.meta:
+            return ()
+        mark = max(words_of(self._spec.meta.prefix), key=len, default=self._spec.meta.prefix)
+        return tuple(self._program.with_computed(self._program.modules.strings_holding(mark)))
+
+    def intended_key(self, text: str, *, is_in_meta: bool = False) -> str:
+        """The defined key that the text is a near miss of, or ""."""
+        meta = self._spec.meta
+        if not meta or text in meta.keys or " " in text or "://" in text:
+            return ""
+        words, prefix = words_of(text), set(words_of(meta.prefix))
+        name = [word for word in words if word not in prefix]
+        is_prefixed = len(name) < len(words)
+        if not name or not (is_prefixed or (is_in_meta and "/" not in text)):
+            return ""
+        known = {"".join(words_of(key.removeprefix(meta.prefix))): key for key in meta.keys}
+        spelled = "".join(name)
+        if not is_prefixed:
+            return known.get(spelled, "")
+        shortened = [each for each in known if each.endswith(spelled) and len(spelled) > 6]
+        nearest = shortened or get_close_matches(spelled, known, n=1, cutoff=0.87)
+        return known[nearest[0]] if nearest else ""

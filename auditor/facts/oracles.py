@@ -1,0 +1,170 @@
+"""What the tests know about a wire value by themselves, and what they take from production."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from auditor import ir
+from auditor.facts.codes import Code, Codes
+from auditor.facts.names import Names
+from auditor.facts.protocols import Protocols
+from auditor.facts.wire import WireValue
+from auditor.program import Program
+from auditor.program.flow import Role, Site
+from auditor.spec.model import Spec
+from auditor.words import says
+
+_CAPTIONS = ("id", "ids", "reason")
+_ON_PURPOSE = [
+    [stem]
+    for stem in (
+        "misbehav",
+        "violat",
+        "nonconform",
+        "forbid",
+        "retired",
+        "reserved",
+        "flag",
+        "lint",
+    )
+]
+_MOST_HELPERS_UP = 2
+
+
+@dataclass(frozen=True)
+class Oracles:
+    program: Program
+    spec: Spec
+    protocols: Protocols
+    codes: Codes
+    names: Names
+
+    def leaning(self, wire: WireValue) -> list[ir.Syntax]:
+        """The places in tests that take the value from its production constant."""
+        direct = [site.node for site in wire.sites if self._leans(site)]
+        return list(dict.fromkeys(each for node in direct for each in self._with_users(node, 0)))
+
+    def is_pinned(self, wire: WireValue) -> bool:
+        """Whether some test would notice another value."""
+        if any(map(self._is_held_to_literal, wire.sites)):
+            return True
+        if isinstance(wire.value, str):
+            return bool(self.text_pins(wire.value))
+        return bool(self.code_pins(wire.value, wire.rule))
+
+    def text_pins(self, text: str) -> list[ir.Syntax]:
+        return [*filter(self._is_used, self.names.literals(text, True)), *self._imported(text)]
+
+    def code_pins(self, value: int, rule: str = "") -> list[ir.Syntax]:
+        """Where tests hold the number; if it has many meanings, only where it has this one."""
+        if not rule:
+            written: Sequence[ir.Syntax] = self.program.modules.numbers([value])
+        else:
+            written = [
+                code.node for code in self.codes.numbered(value) if self._may_mean(code, rule)
+            ]
+        pins = [
+            node
+            for node in written
+            if self.program.is_test(node)
+            and self._is_used(node)
+            and not self.protocols.is_foreign(node)
+        ]
+        is_shared = rule and value in self.spec.codes.standard.values()
+        return pins if is_shared else [*pins, *self._imported(value)]
+
+    def is_bad_on_purpose(self, node: ir.Syntax) -> bool:
+        """Whether it is fed to a checker, which should complain of it."""
+        names = (ir.name_of(parent) for _, parent in ir.ancestry(node))
+        return any(says(name, _ON_PURPOSE) for name in (*names, ir.path_of(node)))
+
+    def _may_mean(self, code: Code, rule: str) -> bool:
+        uses = (code.definition, *code.uses)
+        if code.is_bound or not code.is_test:
+            return False
+        if any(use.rule == rule for use in uses) or self.spec.reserves(code.value):
+            return True
+        if code.value not in self.spec.codes.watched or any(use.own_meaning for use in uses):
+            return False
+        # A test that does not say what it means, means what the code under test does.
+        meanings = {
+            use.rule or use.own_meaning
+            for each in self.codes.numbered(code.value)
+            for use in (each.definition, *each.uses)
+            if not use.is_test and not use.is_beside_released
+        }
+        return meanings - {""} == {rule}
+
+    def _imported(self, value: int | str) -> list[ir.Syntax]:
+        return list(filter(self.program.is_test, self.names.imported(value)))
+
+    def _leans(self, site: Site) -> bool:
+        is_test = self.program.is_test
+        taken = [each for each in site.trail if not is_test(each)]
+        is_constant = bool(taken) and isinstance(taken[-1], ir.Bind)
+        return is_constant and is_test(site.node) and _is_evidence(site)
+
+    def _is_used(self, origin: ir.Syntax) -> bool:
+        return any(
+            _is_evidence(site) and not _is_denied(site) for site in self.program.sites(origin)
+        )
+
+    def _is_held_to_literal(self, site: Site) -> bool:
+        """`assert CODE == -1` notices a change of CODE, whichever of the two is right."""
+        if (
+            site.role is not Role.COMPARED
+            or not self.program.is_test(site.node)
+            or _is_denied(site)
+        ):
+            return False
+        others = [each for each in site.consumer.children() if each is not site.operand]
+        return site.is_single and any(
+            isinstance(each, ir.Literal) and not isinstance(each.value, bool | None)
+            for each in others
+        )
+
+    def _with_users(self, node: ir.Syntax, depth: int) -> Iterator[ir.Syntax]:
+        """The node, and the tests that get it through a helper or a fixture."""
+        yield node
+        helper = ir.enclosing(node, ir.Function)
+        if (
+            not helper
+            or not helper.name
+            or helper.name.startswith("test")
+            or depth == _MOST_HELPERS_UP
+        ):
+            return
+        users = self.program.resolver.references(helper)
+        if _is_fixture(helper):
+            folder = ir.path_of(helper).removesuffix("conftest.py")
+            users = tuple(
+                each
+                for each in self.program.modules.named(helper.name)
+                if isinstance(each, ir.Name) and ir.path_of(each).startswith(folder)
+                if any(isinstance(d, ir.Parameter) for d in self.program.resolver.definitions(each))
+            )
+        for user in filter(self.program.is_test, users):
+            yield from self._with_users(user, depth + 1)
+
+
+def _is_fixture(definition: ir.Syntax) -> bool:
+    return "fixture" in map(ir.name_of, getattr(definition, "decorators", ()))
+
+
+def _is_evidence(site: Site) -> bool:
+    """An expectation or an input, and neither a caption nor a name that nothing reads."""
+    if site.role is Role.IDLE:
+        return _is_fixture(site.trail[-1])
+    for child, parent in ir.ancestry(site.node):
+        if isinstance(parent, ir.Assert):
+            return child is parent.test
+        if isinstance(parent, ir.Entry) and parent.is_bare and parent.name in _CAPTIONS:
+            return False
+    return True
+
+
+def _is_denied(site: Site) -> bool:
+    """`assert code != OLD` says what the value is not."""
+    match site.consumer:
+        case ir.Compare(relations=["!=" | "not in"], parent=ir.Assert()):
+            return True
+    return False
