@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from auditor.checks import codes, files, oracles
+from auditor.checks import codes, envelopes, files, negotiation, oracles
 from auditor.checks.reporter import Report
 from auditor.facts import Facts
 from auditor.spec.model import Spec
@@ -15,5 +15,10 @@ CHECKS: dict[str, Check] = {
     "hardcoded-error-code": codes.hardcoded_error_code,
     "tautological-test": oracles.tautological_test,
     "stale-fixture": oracles.stale_fixture,
+    "unsafe-fallback": negotiation.unsafe_fallback,
+    "negotiation-branch": negotiation.negotiation_branch,
+    "incomplete-envelope": envelopes.incomplete_envelope,
+    "unknown-meta-key": envelopes.unknown_meta_key,
+    "wrong-lane": negotiation.wrong_lane,
     "unreadable-file": files.unreadable_file,
 }

@@ -3,11 +3,16 @@
 from functools import cached_property
 
 from auditor.facts.codes import Codes
+from auditor.facts.decisions import Decision, find_decisions
+from auditor.facts.envelopes import Envelopes
 from auditor.facts.era import infer_era
+from auditor.facts.fallbacks import Fallback, Fallbacks
+from auditor.facts.handshakes import Handshakes
 from auditor.facts.lanes import Lanes
 from auditor.facts.names import Names
 from auditor.facts.oracles import Oracles
 from auditor.facts.protocols import Protocols
+from auditor.facts.requests import Requests
 from auditor.facts.staleness import Staleness
 from auditor.facts.unreadable import Unreadable, find_unreadable, relevant_modules
 from auditor.facts.wire import WireValue, WireValues
@@ -30,6 +35,20 @@ class Facts:
         self.codes = Codes(program, spec, protocols, self.lanes)
         self.staleness = Staleness(self.codes, self.era, spec)
         self.oracles = Oracles(program, spec, protocols, self.codes, self.names)
+        self.requests = Requests(program, spec, protocols, self.names)
+        self.envelopes = Envelopes(program, spec, self.era, self.names, self.requests)
+        self.handshakes = spec.negotiation and Handshakes(
+            program, spec, spec.negotiation, self.era, self.lanes, self.names, self.requests
+        )
+
+    @cached_property
+    def fallbacks(self) -> list[Fallback]:
+        rules, parts = self._spec.negotiation, (self.lanes, self.codes, self.names, self.requests)
+        return list(Fallbacks(self.program, self._spec, rules, *parts)) if rules else []
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        return find_decisions(self.program, self._spec, self.protocols, self.lanes, self.names)
 
     @cached_property
     def wire_values(self) -> list[WireValue]:

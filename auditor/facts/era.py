@@ -19,6 +19,7 @@ class Era:
 
     modern: str = ""
     legacy: str = ""
+    has_modern_sdk: bool = False
 
     @property
     def name(self) -> str:
@@ -48,7 +49,7 @@ def infer_era(program: Program, spec: Spec, protocols: Protocols) -> Era:
     legacy = next(in_code(spec.legacy.versions, spec.legacy), "") or modern_sdk
     if not legacy:
         legacy = next(iter(other_sdk), "") or next(_imports(program, spec.identity.imports), "")
-    return Era(modern, legacy)
+    return Era(modern, legacy, bool(modern_sdk))
 
 
 def sdk_dependencies(program: Program, spec: Spec) -> list[Dependency]:

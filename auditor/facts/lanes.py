@@ -68,10 +68,8 @@ class Lanes:
 
     @memoized(None)
     def _of_callers(self, function: ir.Function, callers_up: int) -> Lane | None:
-        calls = callers_of(function, self._program.resolver)
-        is_test = self._program.is_test
-        relevant = (call for call in calls if is_test(call) == is_test(function))
-        return _agreed(self._lane(call, callers_up) for call in relevant)
+        calls = callers_of(function, self._program.resolver, tests=self._program.is_test(function))
+        return _agreed(self._lane(call, callers_up) for call in calls)
 
     @memoized(_NEITHER)
     def sides(self, test: ir.Syntax) -> Sides:

@@ -8,6 +8,7 @@ from auditor.program.flow import Role, Site, trace
 from auditor.program.memo import memoized
 from auditor.program.modules import Modules
 from auditor.program.resolver import Namespace, Resolver
+from auditor.program.shapes import Shapes
 from auditor.program.values import Evaluator, Outside
 
 
@@ -15,6 +16,7 @@ class Program(Evaluator):
     def __init__(self, modules: Modules, outside: Outside) -> None:
         super().__init__(Resolver(modules), outside)
         self.modules = modules
+        self.shapes = Shapes(self)
 
     def is_test(self, node: ir.Syntax) -> bool:
         return self.modules.is_test(node)

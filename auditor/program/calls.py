@@ -17,8 +17,8 @@ def callee_of(call: ir.Call, resolver: Resolver) -> ir.Function | None:
     return None
 
 
-def callers_of(function: ir.Function, resolver: Resolver) -> list[ir.Call]:
-    references = resolver.references(function) if function.name else ()
+def callers_of(function: ir.Function, resolver: Resolver, *, tests: bool) -> list[ir.Call]:
+    references = resolver.references(function, tests) if function.name else ()
     calls = ((each, each.parent) for each in references)
     return [call for each, call in calls if isinstance(call, ir.Call) and call.callee is each]
 

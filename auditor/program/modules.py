@@ -76,14 +76,18 @@ class Modules:
             for node in (*module.numbers.get(value, ()), *module.strings.get(str(value), ()))
         ]
 
-    def named(self, name: str, beside: Collection[str] = ()) -> list[ir.Syntax]:
+    def named(
+        self, name: str, beside: Collection[str] = (), *, tests: bool = True
+    ) -> list[ir.Syntax]:
         """All that is written with the name, in the files that also mention one of `beside`."""
         word, others = name.encode(), {other.encode() for other in beside}
 
         def is_near(source: Source) -> bool:
             return not others or not others.isdisjoint(source.identifiers)
 
-        modules = self.where(lambda source: word in source.identifiers and is_near(source))
+        modules = self.where(
+            lambda source: word in source.identifiers and is_near(source), tests=tests
+        )
         return [node for m in modules if is_near(m.source) for node in m.names.get(name, ())]
 
     def locate(self, dotted: str, importer: str, level: int = 0) -> str | None:

@@ -144,11 +144,11 @@ class Resolver:
         return next(own, None) or next(filter(None, options), ())
 
     @memoized(())
-    def references(self, definition: Own) -> tuple[ir.Syntax, ...]:
+    def references(self, definition: Own, tests: bool = True) -> tuple[ir.Syntax, ...]:
         """Every name and attribute that may read the definition."""
         names, found = [definition.name], []
         for name in names:  # grows with each alias
-            for node in self._mentions(definition, name):
+            for node in self._mentions(definition, name, tests):
                 if isinstance(node, ir.Import):
                     if node.name not in names and definition in self.definitions(node):
                         names.append(node.name)
@@ -156,15 +156,15 @@ class Resolver:
                     found.append(node)
         return tuple(found)
 
-    def _mentions(self, definition: Own, name: str) -> Iterator[ir.Syntax]:
+    def _mentions(self, definition: Own, name: str, tests: bool) -> Iterator[ir.Syntax]:
         module, scope = self.modules.of(definition), scope_of(definition)
         owner = ir.enclosing(definition, ir.Class)
         if owner and (scope is owner or is_member_write(definition)):
             # A member's name may be any common word, so look only where its class is named too.
             is_distinctive = name.isupper() or name.strip("_").count("_") > 1
-            yield from self.modules.named(name, () if is_distinctive else [owner.name])
+            yield from self.modules.named(name, () if is_distinctive else [owner.name], tests=tests)
         elif isinstance(scope, ir.File) and name.isidentifier():
-            yield from self.modules.named(name)
+            yield from self.modules.named(name, tests=tests)
         else:
             nodes = module.names.get(name, ())
             yield from (node for node in nodes if scope.start <= node.start <= scope.end)

@@ -37,7 +37,9 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
 
 
 def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
-    shared = [key for key in over if isinstance(base.get(key), dict) and isinstance(over[key], dict)]
+    shared = [
+        key for key in over if isinstance(base.get(key), dict) and isinstance(over[key], dict)
+    ]
     return base | over | {key: _merged(base[key], over[key]) for key in shared}
 
 

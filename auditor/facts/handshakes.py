@@ -1,0 +1,126 @@
+"""Where the handshake, which only the legacy lane answers, is mixed up with the modern revision."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor import ir
+from auditor.facts.era import Era
+from auditor.facts.intent import claims_near, is_meant_to_fail
+from auditor.facts.lanes import Lane, Lanes
+from auditor.facts.names import Names
+from auditor.facts.requests import Requests
+from auditor.program import Program
+from auditor.program.module import scope_of
+from auditor.spec.model import Negotiation, Spec
+from auditor.words import words_of
+
+_CHECKING = {
+    "test",
+    "health",
+    "healthy",
+    "healthcheck",
+    "check",
+    "verify",
+    "smoke",
+    "supports",
+    "speaks",
+    "is",
+}
+
+
+@dataclass(frozen=True)
+class Handshakes:
+    program: Program
+    spec: Spec
+    rules: Negotiation
+    era: Era
+    lanes: Lanes
+    names: Names
+    requests: Requests
+
+    def made(self, *, tests: bool) -> list[ir.Syntax]:
+        by_hand = (each.node for each in self.requests.of(self.rules.handshake, tests))
+        return [*by_hand, *self.requests.sdk_calls(self.rules.handshake_calls, tests=tests)]
+
+    def modern_offers(self) -> Iterator[ir.Syntax]:
+        """The versions that production code offers in a handshake, where they are modern."""
+        offers = [
+            each.params.value(self.rules.offer) for each in self.requests.of(self.rules.handshake)
+        ]
+        for offer in dict.fromkeys(filter(None, offers)):
+            if self._is_modern(offer) and not is_meant_to_fail(offer, self.program):
+                yield offer
+
+    def false_proofs(self) -> Iterator[ir.Syntax]:
+        """Handshakes whose success is taken to show that the peer speaks the modern revision."""
+        by_scope = {
+            scope_of(node): node for tests in (False, True) for node in self.made(tests=tests)
+        }
+        for scope, node in by_scope.items():
+            if isinstance(scope, ir.Function) and self._claims_modern(scope, node):
+                also_modern = self._enters_modern_lane(scope)
+                if not also_modern and not is_meant_to_fail(node, self.program):
+                    yield node
+
+    def untested_lane(self) -> tuple[ir.Syntax, list[ir.Syntax]] | None:
+        """Where the modern lane is served by hand, and the tests that only ever shake hands."""
+        served = self.requests.served(self.rules.probe)
+        if not served or not self.names.literals(self.spec.revision):
+            return None
+        if any(self.names.sites(text, tests=True) for text in self.spec.modern.strings):
+            return None
+        if self.era.has_modern_sdk or self.requests.sdk_calls(self.rules.probe_calls, tests=True):
+            return None  # an SDK's client takes the modern lane unasked
+        made = self.made(tests=True)
+        return (served[0].node, made) if made else None
+
+    def _is_modern(self, version: ir.Syntax) -> bool:
+        symbol = self.program.outside_symbol(version).rpartition(".")[2]
+        if (
+            symbol
+            and self.era.has_modern_sdk
+            and any(symbol == sdk.latest for sdk in self.spec.sdks.values())
+        ):
+            return True
+        return self.program.text(version) in self.spec.modern_versions
+
+    def _claims_modern(self, function: ir.Function, handshake: ir.Syntax) -> bool:
+        words = set(words_of(function.name))
+        if words.isdisjoint(_CHECKING):
+            return False
+        claimed = set(self.program.values_below(claims_near(handshake)))
+        if not claimed.isdisjoint(self.spec.legacy.versions):
+            return False  # it knows that an old revision answers
+        tests = (each for each in ir.walk(function) if isinstance(each, ir.Compare))
+        if any(self._holds_answer_to_modern(test) for test in tests):
+            return True
+        knows_better = words & {
+            *words_of(self.rules.handshake),
+            "handshake",
+            "fallback",
+            "falls",
+            "no",
+            "not",
+        }
+        return self.lanes.of_name(function.name) is Lane.MODERN and not knows_better
+
+    def _holds_answer_to_modern(self, test: ir.Compare) -> bool:
+        is_denial = test.relations[0] in ("!=", "not in") and isinstance(test.parent, ir.Assert)
+        fields = [
+            words_of(ir.name_of(self.program.behind(each)))
+            for each in test.operands
+            if self.program.value(each) is None
+        ]
+        return (
+            not is_denial
+            and words_of(self.rules.offer) in fields
+            and any(map(self._is_modern, test.operands))
+        )
+
+    def _enters_modern_lane(self, function: ir.Function) -> bool:
+        names = (ir.name_of(each) for each in ir.walk(function) if isinstance(each, ir.Call))
+        is_called = any(
+            name in self.rules.probe_calls or self.lanes.of_name(name) is Lane.MODERN
+            for name in names
+        )
+        return is_called or self.names.is_among(self.spec.modern.strings, [function])

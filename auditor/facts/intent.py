@@ -1,0 +1,37 @@
+"""What the author expects of an exchange. A request that is wrong on purpose is no fault."""
+
+from collections.abc import Iterator
+
+from auditor import ir
+from auditor.facts.landmarks import JSON_RPC_ERRORS
+from auditor.program import Program
+from auditor.program.module import scope_of
+from auditor.words import says
+
+_REFUSAL = [
+    [stem]
+    for stem in ("reject", "refus", "mismatch", "malformed", "invalid", "forbid", "spoof", "tamper")
+]
+_FAILING_STATUSES = range(400, 600)
+
+
+def claims_near(node: ir.Syntax) -> Iterator[ir.Syntax]:
+    """What the enclosing function asserts."""
+    return (each.test for each in ir.walk(scope_of(node)) if isinstance(each, ir.Assert))
+
+
+def is_meant_to_fail(node: ir.Syntax, program: Program) -> bool:
+    scope = scope_of(node)
+    if says(ir.name_of(scope), _REFUSAL):
+        return True
+    if any(isinstance(each, ir.Try) and each.must_fail for each in ir.walk(scope)):
+        return True
+    return any(
+        value == "error" or value in _FAILING_STATUSES or value in JSON_RPC_ERRORS
+        for value in program.values_below(claims_near(node))
+        if isinstance(value, int | str)
+    )
+
+
+def expects_success(node: ir.Syntax, program: Program) -> bool:
+    return any(value in (200, "result") for value in program.values_below(claims_near(node)))

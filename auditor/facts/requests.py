@@ -1,0 +1,192 @@
+"""The requests that a project builds by hand."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from auditor import ir
+from auditor.facts.names import Names
+from auditor.facts.protocols import Protocols
+from auditor.program import Program
+from auditor.program.calls import call_taking, callee_of
+from auditor.program.flow import Role, Site
+from auditor.program.memo import memoized
+from auditor.program.resolver import Namespace
+from auditor.program.shapes import Shape
+from auditor.spec.model import Spec
+from auditor.words import words_of
+
+_SENDING = {
+    "send",
+    "request",
+    "rpc",
+    "jsonrpc",
+    "call",
+    "post",
+    "exchange",
+    "invoke",
+    "notify",
+    "notification",
+}
+_SERVING = {"handler", "handle", "register", "route", "add", "on", "validate"}
+_POSTING = ("post", "Request", "request", "stream")
+_BODIES = ("json", "content", "data", "body")
+
+
+@dataclass(frozen=True)
+class Request:
+    node: ir.Syntax
+    """Where it names its method."""
+    method: str
+    body: Shape
+    params: Shape
+    headers: Shape | None = None
+    """None unless it is known to go over HTTP. Its keys are in lower case."""
+    is_notification: bool = False
+    is_posted: bool = False
+    """Handed straight to an HTTP library, so that the project cannot complete it later."""
+
+
+class Requests:
+    def __init__(self, program: Program, spec: Spec, protocols: Protocols, names: Names) -> None:
+        self._program = program
+        self._spec = spec
+        self._protocols = protocols
+        self._names = names
+
+    @memoized(())
+    def of(self, method: str, tests: bool = False) -> tuple[Request, ...]:
+        """Those in tests, or else those in production."""
+        sites = [each for each in self._names.sites(method, tests=tests) if each.role is Role.SENT]
+        found = (request for site in sites for request in self._built(site, method))
+        return tuple(each for each in found if not self._protocols.is_foreign(each.node))
+
+    def served(self, method: str) -> list[Site]:
+        """Where production code picks what to do by this method."""
+        sites = self._names.sites(method)
+        return [
+            each
+            for each in sites
+            if self._is_dispatch(each) and not self._protocols.is_foreign(each.node)
+        ]
+
+    def sdk_calls(self, names: Sequence[str], *, tests: bool = False) -> list[ir.Call]:
+        """Calls by these names, on an SDK's object or on one of no known type near an SDK."""
+        program = self._program
+        return [
+            call
+            for name in names
+            for node in program.modules.named(name, self._spec.identity.imports, tests=tests)
+            if isinstance(call := node.parent, ir.Call) and call.callee is node
+            and program.is_test(node) == tests
+            and (program.outside_symbol(node) or _is_on_connection(node))
+        ]  # fmt: skip
+
+    def _is_dispatch(self, site: Site) -> bool:
+        holder = site.consumer
+        if site.role is Role.COMPARED:
+            return any("method" in words_of(self._subject(each)) for each in holder.children())
+        if site.role is Role.KEYED:
+            handler = getattr(holder, "value", None) or getattr(holder.parent, "value", None)
+            return isinstance(handler, ir.Function) or (
+                isinstance(handler, ir.Name | ir.Get) and not handler.name[:1].isupper()
+            )
+        call = call_taking(site.operand)
+        is_decorator = (
+            call is not None
+            and isinstance(call.parent, ir.Function)
+            and call in call.parent.decorators
+        )
+        return is_decorator or bool(_SERVING - {"validate"} & set(words_of(ir.name_of(call))))
+
+    def _subject(self, node: ir.Syntax) -> str:
+        return f"{ir.name_of(node)} {ir.name_of(self._program.behind(node))}"
+
+    def _built(self, site: Site, method: str) -> Iterator[Request]:
+        match holder := site.consumer:
+            case ir.Entry(name="method", parent=ir.Record() as record):
+                yield from self._from_record(site.node, method, record)
+                return
+            case ir.Entry() if holder.name != "method":
+                return
+        call = call_taking(site.operand)
+        words = set(words_of(ir.name_of(call)))
+        if call and words & _SENDING and not words & _SERVING and site.is_single:
+            yield self._from_call(site, method, call)
+
+    def _from_call(self, site: Site, method: str, call: ir.Call) -> Request:
+        """Such as `send("tools/list", params)`; any other argument may be the parameters."""
+        shapes = self._program.shapes
+        after = (
+            call.arguments[call.arguments.index(site.operand) + 1 :]
+            if site.operand in call.arguments
+            else []
+        )
+        given = [each for each in after[:1] if not isinstance(each, ir.Entry)]
+        named = [each for each in call.arguments if isinstance(each, ir.Entry | ir.Spread)]
+        options = Shape.union(map(shapes.of, named))
+        params = shapes.of(given[0]) if given else shapes.inner(options, "params")
+        if any("meta" in words_of(name) for name in options.entries):
+            params = replace(params, is_closed=False)
+        is_notification = any(word.startswith("notif") for word in words_of(ir.name_of(call)))
+        return Request(site.node, method, Shape(), params, is_notification=is_notification)
+
+    def _from_record(self, node: ir.Syntax, method: str, record: ir.Record) -> Iterator[Request]:
+        shapes = self._program.shapes
+        sendings = list(self._sendings(record)) or [(record, None)]
+        for argument, call in sendings:
+            body = shapes.of(argument)
+            if not {"jsonrpc", "id", "params"} & body.entries.keys():
+                body = shapes.of(record)
+            if not {"jsonrpc", "id", "params"} & body.entries.keys():
+                continue
+            is_posted = call is not None and self._is_posting(call, argument)
+            yield Request(
+                node if ir.enclosing(node, ir.Function) or not call else argument,
+                method,
+                body,
+                shapes.inner(body, "params"),
+                self._headers(call, is_posted) if call else None,
+                is_notification="jsonrpc" in body.entries and "id" not in body.entries,
+                is_posted=is_posted,
+            )
+
+    def _sendings(self, value: ir.Syntax) -> Iterator[tuple[ir.Syntax, ir.Call | None]]:
+        """Each call that takes the record, with the argument by which it does."""
+        if isinstance(value.parent, ir.Embedded):
+            value = value.parent
+        for site in self._program.sites(value):
+            if isinstance(site.consumer, ir.Operation) and site.consumer.operator == "serialize":
+                yield from self._sendings(site.consumer)
+            elif call := call_taking(site.operand):
+                yield site.operand, call
+
+    def _is_posting(self, call: ir.Call, argument: ir.Syntax) -> bool:
+        is_body = ir.name_of(argument.parent) in _BODIES or ir.name_of(call) == "Request"
+        is_own = callee_of(call, self._program.resolver) is not None
+        return ir.name_of(call) in _POSTING and is_body and not is_own
+
+    def _headers(self, call: ir.Call, is_posted: bool) -> Shape | None:
+        shapes = self._program.shapes
+        named = Shape.union(
+            shapes.of(a) for a in call.arguments if isinstance(a, ir.Entry | ir.Spread)
+        )
+        known = {name.lower() for name in self._spec.header_names}
+        unnamed = (shapes.of(each) for each in call.arguments if not isinstance(each, ir.Entry))
+        found = next((each for each in unnamed if known & set(map(str.lower, each.entries))), None)
+        if not found and not is_posted and "headers" not in named.entries:
+            return None
+        found = found or shapes.inner(named, "headers")
+        entries = {key.lower(): entry for key, entry in found.entries.items()}
+        return Shape(entries, found.is_closed, found.is_shared or not self._is_plain_function(call))
+
+    def _is_plain_function(self, call: ir.Call) -> bool:
+        """A client or request object may bring headers of its own, and a function cannot."""
+        base = call.callee.base if isinstance(call.callee, ir.Get) else call.callee
+        found = self._program.resolver.definitions(base)
+        is_imported = any(isinstance(each, Namespace) and each.path is None for each in found)
+        return is_imported and ir.name_of(call).islower()
+
+
+def _is_on_connection(callee: ir.Syntax) -> bool:
+    receiver = words_of(ir.name_of(callee.base)) if isinstance(callee, ir.Get) else ()
+    return receiver[-1:] == ("session",)

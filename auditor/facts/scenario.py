@@ -1,0 +1,176 @@
+"""A world in which the server gives one particular answer to the modern probe."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from auditor import ir
+from auditor.facts.landmarks import Landmarks, is_callee
+from auditor.program import Program
+from auditor.program.folding import fold, holds
+from auditor.program.paths import End, Opaque, PathWalker, State, Value, name_in_state
+from auditor.spec.model import Negotiation, Spec
+from auditor.words import says, words_of
+
+_NOT_AN_ANSWER = (
+    *("timeout", "timed", "connect", "os", "url", "transport", "network", "socket", "pipe", "eof"),
+    *("cancelled", "interrupt", "import", "decode", "validation", "value", "type", "auth"),
+    "connection",
+)
+_STATUS_FIELDS = ("status", "status_code", "_status", "http_status")
+
+
+@dataclass(frozen=True)
+class Trail:
+    probe: ir.Syntax | None = None
+    guard: ir.Syntax | None = None
+    """The last test of the error's code."""
+    is_recognised: bool = False
+    """The path has told that this is the version rejection."""
+    has_looked: bool = False
+    """It has read the versions that the rejection offers."""
+
+
+class Scenario(PathWalker[Trail]):
+    """A path halts at the handshake. With no `code`, the probe succeeds."""
+
+    def __init__(
+        self,
+        program: Program,
+        spec: Spec,
+        rules: Negotiation,
+        marks: Landmarks,
+        leading: frozenset[str],
+        code: int | None,
+    ) -> None:
+        """`leading` has the names of the functions that are worth following before the probe."""
+        super().__init__(program)
+        self._marks = marks
+        self._leading = leading
+        self._code = code
+        self._rejection = spec.errors[rules.rejection]
+        self._is_rejected = code == self._rejection.code
+        present, absent = Opaque.OBJECT, None
+        result, error = (present, absent) if code is None else (absent, present)
+        status = 200 if code is None else 400 if self._is_rejected else Opaque.UNKNOWN
+        self._fields: dict[str, Value] = {
+            **dict.fromkeys(_STATUS_FIELDS, status),
+            **dict.fromkeys(("result", "ok", "is_success"), result),
+            **dict.fromkeys(("error", "is_error"), error),
+        }
+        if shape := spec.results.get(rules.probe):
+            self._fields[shape.mark] = result
+
+    def body_of(self, node: ir.Syntax, state: State[Trail]) -> ir.Function | None:
+        if not isinstance(node, ir.Call | ir.Get) or self._marks.is_handshake(node):
+            return None
+        if not state.history.probe and ir.name_of(node) not in self._leading:
+            return None
+        function = self._marks.callee(node)
+        is_small = (
+            function is not None
+            and len(function.body) == 1
+            and isinstance(function.body[0], ir.Exit | ir.Bind)
+        )
+        return function if function and (is_small or self._marks.matters(function)) else None
+
+    def observe(
+        self, node: ir.Syntax, state: State[Trail], parts: Sequence[Value]
+    ) -> tuple[State[Trail], Value] | None:
+        if node in self._marks.probes:
+            state = replace(
+                state,
+                history=replace(
+                    state.history, probe=state.history.probe if state.history.guard else node
+                ),
+            )
+        if self._marks.is_handshake(node):
+            self.ends += [End("halt", state, node)] if state.history.probe else []
+            return None
+        if state.history.probe and self._raises(node):
+            self.ends.append(End("raise", state, node))
+            return None
+        if (stored := state.get(name_in_state(node))) is not Opaque.UNKNOWN:
+            return state, stored
+        seen = self._answer(node, state.history, parts) if state.history.probe else None
+        if seen:
+            return replace(state, history=seen[0]), seen[1]
+        return state, fold(node, parts, self.program)
+
+    def unseen_raise(
+        self, entry: State[Trail], reached: Sequence[End[Trail]]
+    ) -> State[Trail] | None:
+        after = [end for end in reached if end.state.history.probe]
+        is_seen = any(end.kind == "raise" or end.state.history.guard for end in after)
+        if self._code is None or not after or is_seen:
+            return None
+        return replace(entry, history=replace(entry.history, probe=after[0].state.history.probe))
+
+    def caught(self, handler: ir.Handler, state: State[Trail]) -> State[Trail] | None:
+        names = list(map(ir.name_of, handler.caught))
+        if any(says(name, self._rejection.words) for name in names):
+            trail = replace(state.history, guard=handler, is_recognised=True)
+            return replace(state, history=trail) if self._is_rejected else None
+        is_answer = any(set(words_of(name)).isdisjoint(_NOT_AN_ANSWER) for name in names)
+        return state if is_answer else None
+
+    def _raises(self, node: ir.Syntax) -> bool:
+        if not isinstance(node, ir.Call) or self._code is None:
+            return False
+        return node in self._marks.probes or (
+            self._is_rejected and ir.name_of(node) == "raise_for_status"
+        )
+
+    def _answer(
+        self, node: ir.Syntax, trail: Trail, parts: Sequence[Value]
+    ) -> tuple[Trail, Value] | None:
+        """What the server's answer makes of the expression, if anything."""
+        match node, parts:
+            case ir.Compare(), _ if any(map(self._marks.codes_in, node.operands)):
+                return self._code_test(node, trail)
+            case ir.Compare(relations=["in" | "not in" as relation]), [str(key), Opaque()] if (
+                key in self._fields
+            ):
+                return trail, (self._fields[key] is not None) == (relation == "in")
+            case ir.Compare(relations=["in" | "=="]), _ if any(
+                isinstance(each, str) and says(each, self._rejection.words) for each in parts
+            ):
+                return self._told(node, trail)
+            case ((ir.Get(name=name) | ir.Literal(value=name)), _) if (
+                name in self._rejection.data[:1]
+            ):
+                return replace(trail, has_looked=self._is_rejected), Opaque.UNKNOWN
+            case ir.Get(name=name), _ if name in self._fields and not is_callee(node):
+                return trail, self._fields[name]
+            case ir.Call(), _ if self._asks_for_rejection(node):
+                return self._told(node, trail)
+            case ir.Call(), _ if self._code is None and any(
+                each in self._marks.probes for each in ir.walk(node)
+            ):
+                return trail, Opaque.OBJECT
+        return None
+
+    def _told(self, guard: ir.Syntax, trail: Trail) -> tuple[Trail, Value]:
+        return replace(trail, guard=guard, is_recognised=self._is_rejected), self._is_rejected
+
+    def _asks_for_rejection(self, call: ir.Call) -> bool:
+        name = ir.name_of(call)
+        subject = (
+            ir.name_of(call.arguments[-1]) if name == "isinstance" and call.arguments else name
+        )
+        return words_of(name)[:1] in (("is",), ("isinstance",)) and says(
+            subject, self._rejection.words
+        )
+
+    def _code_test(self, test: ir.Compare, trail: Trail) -> tuple[Trail, Value]:
+        """The side that is no constant is taken to be the error's code."""
+        outcomes, names_it = [], False
+        for left, relation, right in test.links():
+            lows, highs = self._marks.codes_in(left), self._marks.codes_in(right)
+            other = highs if relation in ("in", "not in") else highs[0] if highs else self._code
+            outcomes.append(
+                self._code is not None and holds(lows[0] if lows else self._code, relation, other)
+            )
+            names_it |= self._code in (*lows, *highs) or relation[0] in "<>"
+        is_recognised = trail.is_recognised or (self._is_rejected and names_it)
+        value = Opaque.UNKNOWN if None in outcomes else all(outcomes)
+        return replace(trail, guard=test, is_recognised=is_recognised), value
