@@ -14,6 +14,10 @@ def words_of(text: str) -> tuple[str, ...]:
     return tuple(word.lower() for word in _WORD.findall(text))
 
 
+def snake_case(text: str) -> str:
+    return "_".join(words_of(text))
+
+
 def has_stem(text: str, stem: str) -> bool:
     return any(word.startswith(stem) for word in words_of(text))
 

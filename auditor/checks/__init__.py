@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from auditor.checks import codes, envelopes, files, negotiation, oracles
+from auditor.checks import codes, envelopes, files, negotiation, oracles, revision
 from auditor.checks.reporter import Report
 from auditor.facts import Facts
 from auditor.spec.model import Spec
@@ -20,5 +20,11 @@ CHECKS: dict[str, Check] = {
     "incomplete-envelope": envelopes.incomplete_envelope,
     "unknown-meta-key": envelopes.unknown_meta_key,
     "wrong-lane": negotiation.wrong_lane,
+    "provisional-value": revision.provisional_value,
+    "missing-result-field": revision.missing_result_field,
+    "removed-feature": revision.removed_feature,
+    "deprecated-feature": revision.deprecated_feature,
+    "missing-requirement": revision.missing_requirement,
+    "stale-dependency": revision.stale_dependency,
     "unreadable-file": files.unreadable_file,
 }

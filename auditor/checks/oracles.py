@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from auditor import ir
 from auditor.checks.pins import assertion
 from auditor.checks.reporter import Report
+from auditor.checks.revision import draft_change
 from auditor.facts import Facts
 from auditor.facts.wire import WireValue
 from auditor.finding import Severity
@@ -47,6 +48,15 @@ def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
                 twins = [c.node for c in facts.codes.numbered(old) if facts.staleness.is_fault(c)]
                 change = f'{old} for "{error.title}"', str(error.code)
                 yield from _stale(pins, twins, change, rule, error.cite, facts, spec)
+    for name, draft in spec.provisional.items():
+        held = [
+            use for use in facts.drafts.uses(draft, tests=True) if facts.oracles.is_held(use.node)
+        ]
+        if held and not facts.oracles.text_pins(draft.now):
+            produced = (*facts.drafts.uses(draft), *facts.drafts.declarations(draft))
+            twins = [use.node for use in produced if not use.is_beside_released]
+            pins, change = [use.node for use in held], draft_change(draft, held[0].was)
+            yield from _stale(pins, twins, change, name, draft.cite, facts, spec)
 
 
 def _stale(

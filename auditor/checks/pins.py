@@ -11,7 +11,7 @@ from auditor.facts.wire import WireValue
 from auditor.program import Program
 from auditor.source import folders
 from auditor.spec.model import Spec
-from auditor.words import inert, quoted, words_of
+from auditor.words import inert, quoted, snake_case
 
 _HEADER = """\
 # Holds this project's wire values to {name}.
@@ -48,7 +48,7 @@ def pin_module(facts: Facts, wanted: list[WireValue], spec: Spec) -> tuple[str, 
     tests: dict[str, list[str]] = defaultdict(list)
     for dotted, values in by_module.items():
         for wire in values:
-            lines = tests["_".join(words_of(f"test {dotted} {ir.name_of(wire.constant)}"))]
+            lines = tests[snake_case(f"test {dotted} {ir.name_of(wire.constant)}")]
             if not lines:
                 lines.append(
                     f"# {inert(citation(wire.cite, spec).title if wire.cite else spec.name)}"

@@ -4,15 +4,19 @@ from functools import cached_property
 
 from auditor.facts.codes import Codes
 from auditor.facts.decisions import Decision, find_decisions
+from auditor.facts.drafts import Drafts
 from auditor.facts.envelopes import Envelopes
 from auditor.facts.era import infer_era
 from auditor.facts.fallbacks import Fallback, Fallbacks
+from auditor.facts.features import Features
 from auditor.facts.handshakes import Handshakes
 from auditor.facts.lanes import Lanes
 from auditor.facts.names import Names
 from auditor.facts.oracles import Oracles
 from auditor.facts.protocols import Protocols
 from auditor.facts.requests import Requests
+from auditor.facts.requirements import Requirements
+from auditor.facts.results import Results
 from auditor.facts.staleness import Staleness
 from auditor.facts.unreadable import Unreadable, find_unreadable, relevant_modules
 from auditor.facts.wire import WireValue, WireValues
@@ -39,6 +43,21 @@ class Facts:
         self.envelopes = Envelopes(program, spec, self.era, self.names, self.requests)
         self.handshakes = spec.negotiation and Handshakes(
             program, spec, spec.negotiation, self.era, self.lanes, self.names, self.requests
+        )
+        self.results = Results(program, spec, self.era, self.lanes, self.names, self.requests)
+        self.drafts = Drafts(program, spec, protocols, self.lanes, self.names, self.results)
+        self.features = Features(
+            program,
+            spec,
+            protocols,
+            self.era,
+            self.lanes,
+            self.names,
+            self.requests,
+            self.envelopes,
+        )
+        self.requirements = Requirements(
+            program, spec, protocols, self.era, self.names, self.requests, self.results
         )
 
     @cached_property

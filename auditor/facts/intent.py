@@ -1,6 +1,6 @@
 """What the author expects of an exchange. A request that is wrong on purpose is no fault."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from auditor import ir
 from auditor.facts.landmarks import JSON_RPC_ERRORS
@@ -26,12 +26,25 @@ def is_meant_to_fail(node: ir.Syntax, program: Program) -> bool:
         return True
     if any(isinstance(each, ir.Try) and each.must_fail for each in ir.walk(scope)):
         return True
-    return any(
-        value == "error" or value in _FAILING_STATUSES or value in JSON_RPC_ERRORS
-        for value in program.values_below(claims_near(node))
-        if isinstance(value, int | str)
-    )
+    return _tells_of_failure(claims_near(node), program)
 
 
 def expects_success(node: ir.Syntax, program: Program) -> bool:
     return any(value in (200, "result") for value in program.values_below(claims_near(node)))
+
+
+def is_refusal(block: Sequence[ir.Syntax], program: Program) -> bool:
+    """Whether the block answers with an error."""
+    if any(isinstance(each, ir.Exit) and each.kind == "raise" for each in ir.walk(*block)):
+        return True
+    calls = (each for each in ir.walk(*block) if isinstance(each, ir.Call))
+    is_named = any(says(ir.name_of(call), [["err"], *_REFUSAL]) for call in calls)
+    return is_named or _tells_of_failure(block, program)
+
+
+def _tells_of_failure(roots: Iterable[ir.Syntax], program: Program) -> bool:
+    return any(
+        value == "error" or value in _FAILING_STATUSES or value in JSON_RPC_ERRORS
+        for value in program.values_below(roots)
+        if isinstance(value, int | str)
+    )

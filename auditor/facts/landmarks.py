@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from auditor import ir
 from auditor.facts.lanes import Lane, Lanes
 from auditor.program import Program
-from auditor.program.calls import callee_of
+from auditor.program.calls import callee_of, is_callee
 from auditor.program.memo import memoized
 from auditor.spec.model import Negotiation
 from auditor.words import words_of
@@ -109,10 +109,6 @@ class Landmarks:
 
 def functions_around(nodes: Iterable[ir.Syntax]) -> list[ir.Function]:
     return list(dict.fromkeys(filter(None, (ir.enclosing(node, ir.Function) for node in nodes))))
-
-
-def is_callee(node: ir.Syntax) -> bool:
-    return isinstance(node.parent, ir.Call) and node.parent.callee is node
 
 
 def _is_abstract(function: ir.Function) -> bool:

@@ -52,7 +52,7 @@ class Oracles:
         return bool(self.code_pins(wire.value, wire.rule))
 
     def text_pins(self, text: str) -> list[ir.Syntax]:
-        return [*filter(self._is_used, self.names.literals(text, True)), *self._imported(text)]
+        return [*filter(self.is_held, self.names.literals(text, True)), *self._imported(text)]
 
     def code_pins(self, value: int, rule: str = "") -> list[ir.Syntax]:
         """Where tests hold the number; if it has many meanings, only where it has this one."""
@@ -66,7 +66,7 @@ class Oracles:
             node
             for node in written
             if self.program.is_test(node)
-            and self._is_used(node)
+            and self.is_held(node)
             and not self.protocols.is_foreign(node)
         ]
         is_shared = rule and value in self.spec.codes.standard.values()
@@ -103,7 +103,7 @@ class Oracles:
         is_constant = bool(taken) and isinstance(taken[-1], ir.Bind)
         return is_constant and is_test(site.node) and _is_evidence(site)
 
-    def _is_used(self, origin: ir.Syntax) -> bool:
+    def is_held(self, origin: ir.Syntax) -> bool:
         return any(
             _is_evidence(site) and not _is_denied(site) for site in self.program.sites(origin)
         )

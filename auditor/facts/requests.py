@@ -7,7 +7,7 @@ from auditor import ir
 from auditor.facts.names import Names
 from auditor.facts.protocols import Protocols
 from auditor.program import Program
-from auditor.program.calls import call_taking, callee_of
+from auditor.program.calls import call_taking, callee_of, is_callee
 from auditor.program.flow import Role, Site
 from auditor.program.memo import memoized
 from auditor.program.resolver import Namespace
@@ -71,15 +71,21 @@ class Requests:
 
     def sdk_calls(self, names: Sequence[str], *, tests: bool = False) -> list[ir.Call]:
         """Calls by these names, on an SDK's object or on one of no known type near an SDK."""
-        program = self._program
+        program, packages = self._program, self._spec.identity.imports
+        named = (
+            node for name in names for node in program.modules.named(name, packages, tests=tests)
+        )
+        callees = (node for node in named if is_callee(node) and program.is_test(node) == tests)
+        wanted = (node for node in callees if program.outside_symbol(node) or _is_on_session(node))
+        return [node.parent for node in wanted if isinstance(node.parent, ir.Call)]
+
+    def postings(self, record: ir.Record) -> list[tuple[ir.Syntax, ir.Call]]:
+        """Each call that hands the record to an HTTP library, with the argument by which it does."""
         return [
-            call
-            for name in names
-            for node in program.modules.named(name, self._spec.identity.imports, tests=tests)
-            if isinstance(call := node.parent, ir.Call) and call.callee is node
-            and program.is_test(node) == tests
-            and (program.outside_symbol(node) or _is_on_connection(node))
-        ]  # fmt: skip
+            (value, call)
+            for value, call in self._sendings(record)
+            if call and self._is_posting(call, value)
+        ]
 
     def _is_dispatch(self, site: Site) -> bool:
         holder = site.consumer
@@ -187,6 +193,6 @@ class Requests:
         return is_imported and ir.name_of(call).islower()
 
 
-def _is_on_connection(callee: ir.Syntax) -> bool:
+def _is_on_session(callee: ir.Syntax) -> bool:
     receiver = words_of(ir.name_of(callee.base)) if isinstance(callee, ir.Get) else ()
     return receiver[-1:] == ("session",)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from auditor import ir
-from auditor.facts.landmarks import Landmarks, is_callee
+from auditor.facts.landmarks import Landmarks
 from auditor.program import Program
+from auditor.program.calls import is_callee
 from auditor.program.folding import fold, holds
 from auditor.program.paths import End, Opaque, PathWalker, State, Value, name_in_state
 from auditor.spec.model import Negotiation, Spec

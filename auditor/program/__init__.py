@@ -43,11 +43,11 @@ class Program(Evaluator):
                     pending.append(total)
         return list(found)
 
-    def outside_mentions(self, name: str) -> list[ir.Syntax]:
+    def outside_mentions(self, name: str, *, tests: bool = True) -> list[ir.Syntax]:
         """Where the name is written for something that an SDK defines, through any alias."""
         packages = self._outside.packages
         found = []
-        for node in self.modules.named(name, packages):
+        for node in self.modules.named(name, packages, tests=tests):
             if isinstance(node, ir.Import):
                 aliases = (
                     self.modules.of(node).names.get(node.name, ()) if node.name != name else ()

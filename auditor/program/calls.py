@@ -44,3 +44,7 @@ def parameter_for(argument: ir.Syntax, resolver: Resolver) -> ir.Parameter | Non
     function = callee_of(call, resolver) if call else None
     given = arguments_of(call, function) if call and function else {}
     return next((parameter for parameter, value in given.items() if value is argument), None)
+
+
+def is_callee(node: ir.Syntax) -> bool:
+    return isinstance(node.parent, ir.Call) and node.parent.callee is node

@@ -1,0 +1,167 @@
+"""Checks on what the revision renamed, removed and newly requires."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from auditor.checks.reporter import Report, place_in
+from auditor.facts import Facts
+from auditor.facts.drafts import DraftUse
+from auditor.facts.era import admits_from, sdk_dependencies
+from auditor.facts.features import FeatureUse
+from auditor.facts.lanes import Lane
+from auditor.finding import Severity
+from auditor.spec.model import Feature, Provisional, Spec
+from auditor.words import listed
+
+
+def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """A version string, name or shape existed only in a draft."""
+    for name, rule in spec.provisional.items():
+        for use in (*facts.drafts.uses(rule), *facts.drafts.declarations(rule)):
+            message, advice = _draft_story(use, rule, spec)
+            yield Report(
+                at=(use.node, "from a draft"),
+                severity=Severity.NOTE if use.is_beside_released else Severity.ERROR,
+                message=message,
+                advice=advice,
+                rule=name,
+                cite=rule.cite,
+                related=[(site.node, "used here") for site in use.sites],
+                subject=use.was,
+            )
+
+
+def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """A hand-built modern result lacks a field that the revision requires."""
+    for result, missing in facts.results.lacking():
+        fields = [f"`{name}`" for name in missing]
+        yield Report(
+            at=(result.record, ""),
+            severity=Severity.ERROR,
+            message=(
+                f"This `{result.method}` result has no {listed(fields, 'or')}, and nothing adds "
+                f"{'them' if missing[1:] else 'it'}, so a client that validates it against "
+                f"{spec.name} refuses it."
+            ),
+            advice=f"Add {listed(fields)}.",
+            rule=result.method,
+            cite=spec.results[result.method].cite,
+        )
+
+
+def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """A method, header, field or SDK call is used that the revision removed."""
+    for name, feature in spec.features.items():
+        groups: dict[Severity, list[FeatureUse]] = defaultdict(list)
+        for use in () if feature.removable else facts.features.uses(feature):
+            on_lane = Severity.ERROR if use.lane is Lane.MODERN else Severity.NOTE
+            groups[on_lane if facts.era.modern else Severity.WARNING].append(use)
+        for severity, uses in groups.items():
+            outcome = {
+                Severity.ERROR: "modern peers reach this use and it fails for them",
+                Severity.WARNING: "this stops working when the project moves to that revision",
+                Severity.NOTE: "this is right only as long as older peers alone reach it",
+            }[severity]
+            message = f"{spec.name} removed {feature.title} (`{uses[0].name}`); {outcome}."
+            yield _feature_report(name, feature, uses, severity, message)
+
+
+def deprecated_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """A feature is still valid, but may be removed."""
+    for name, feature in spec.features.items():
+        if feature.removable and (uses := facts.features.uses(feature)):
+            message = (
+                f"{spec.name} deprecates {feature.title} (`{uses[0].name}`); the earliest removal "
+                f"is {feature.removable}."
+            )
+            yield _feature_report(name, feature, uses, Severity.NOTE, message)
+
+
+def missing_requirement(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """The revision requires something that the project provably lacks."""
+    for name, rule in spec.requirements.items():
+        absence, advice = {
+            "served": ("This server never answers", "Answer"),
+            "read": ("This code never reads", "Check"),
+            "entry": ("This request has no", "Add"),
+        }[rule.kind]
+        for lack in facts.requirements.lacks(rule):
+            severity = Severity.ERROR if rule.kind == "served" else Severity.WARNING
+            yield Report(
+                at=(lack.node, ""),
+                severity=Severity.NOTE if lack.is_hint else severity,
+                message=f"{absence} `{rule.needs}`, which {spec.name} requires: {rule.otherwise}.",
+                advice=f"{advice} `{rule.needs}`{', unless other code does' * lack.is_hint}.",
+                rule=name,
+                cite=rule.cite,
+            )
+
+
+def stale_dependency(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """A declared SDK range cannot speak the revision, or holds only releases with draft values."""
+    for wanted in sdk_dependencies(facts.program, spec):
+        sdk, declared = spec.sdks[wanted.name], f"{wanted.name}{wanted.versions}"
+        if not admits_from(wanted.versions, sdk.speaks_from):
+            message = (
+                f"No release in `{declared}` speaks {spec.name}, so peers that have no older "
+                "revision cannot connect through it."
+            )
+        elif sdk.final_from and not admits_from(wanted.versions, sdk.final_from):
+            message = (
+                f"Every release in `{declared}` that speaks {spec.name} has values from before it "
+                "was final, which released peers do not share."
+            )
+        else:
+            continue
+        yield Report(
+            at=place_in(wanted.source, wanted.start, wanted.end),
+            severity=Severity.NOTE if wanted.is_optional else Severity.WARNING,
+            message=message,
+            advice=f"Move to {wanted.name} {sdk.final_from or sdk.speaks_from} or later.",
+            rule=wanted.name,
+            cite=sdk.cite,
+        )
+
+
+def _draft_story(use: DraftUse, rule: Provisional, spec: Spec) -> tuple[str, str]:
+    if rule.kind == "required":
+        message = (
+            f"{spec.name} peers may leave out {use.was}, but this code demands it, as the draft "
+            "did, and refuses them."
+        )
+        return message, "Make it optional."
+    old, new = draft_change(rule, use.was)
+    if use.is_beside_released:
+        return f"{old} comes from a draft, and is kept beside {new}.", ""
+    if use.action == "sends":
+        return (
+            f"This code sends {old}, as a draft did, but {spec.name} peers know only {new}.",
+            f"Send {new}.",
+        )
+    message = (
+        f"{spec.name} peers send {new}, but this code expects {old}, as in a draft, and will not "
+        "find it."
+    )
+    return message, f"Read {new} first."
+
+
+def draft_change(rule: Provisional, was: str) -> tuple[str, str]:
+    """The old form and the released one, in words."""
+    if rule.kind == "field":
+        return f"`{was}` at the top of the `{rule.under}` result", f'the metadata key "{rule.now}"'
+    return f'"{was}"', f'"{rule.now}"'
+
+
+def _feature_report(
+    name: str, feature: Feature, uses: list[FeatureUse], severity: Severity, message: str
+) -> Report:
+    return Report(
+        at=(uses[0].node, "deprecated" if feature.removable else "removed"),
+        severity=severity,
+        message=message,
+        advice=feature.instead,
+        rule=name,
+        cite=feature.cite,
+        related=[(use.node, "also used here") for use in uses[1:]],
+        subject=severity,
+    )

@@ -1,0 +1,207 @@
+"""The results that a server builds by hand, and the required fields that they never get."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from auditor import ir
+from auditor.facts.era import Era
+from auditor.facts.lanes import Lane, Lanes, conditions
+from auditor.facts.names import Names
+from auditor.facts.requests import Requests
+from auditor.program import Program
+from auditor.program.calls import call_taking, callee_of
+from auditor.program.flow import Role, Site
+from auditor.program.memo import memoized
+from auditor.program.module import scope_of, within
+from auditor.program.shapes import Shape
+from auditor.spec.model import Spec
+from auditor.words import words_of
+
+_MOST_CALLS_DOWN = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    method: str
+    record: ir.Record
+    shape: Shape
+
+
+class Results:
+    def __init__(
+        self, program: Program, spec: Spec, era: Era, lanes: Lanes, names: Names, requests: Requests
+    ) -> None:
+        self._program = program
+        self._spec = spec
+        self._era = era
+        self._lanes = lanes
+        self._names = names
+        self._requests = requests
+
+    @memoized(())
+    def of(self, method: str) -> tuple[Result, ...]:
+        """Those in production code."""
+        rules = self._spec.results[method]
+        handled = (
+            record
+            for site in self._requests.served(method)
+            for record in self._records(self._handling(site), _MOST_CALLS_DOWN)
+        )
+        records = dict.fromkeys([*handled, *self.marked(method, tests=False)])
+        found = (Result(method, record, self._completed(record)) for record in records)
+        signs = {rules.mark, *self._own_fields(method)}
+        return tuple(each for each in found if self._is_result(each, signs))
+
+    def marked(self, method: str, *, tests: bool) -> Iterator[ir.Record]:
+        """Where no older result has the mark, it tells the method wherever it stands."""
+        mark = self._spec.results[method].mark
+        sites = self._names.sites(mark, tests=tests) if method in self._spec.modern.strings else []
+        for site in sites:
+            record = site.consumer.parent
+            if site.role is Role.KEYED and isinstance(record, ir.Record):
+                others = self._own_fields(method) - {mark}
+                if others <= self._program.shapes.of(record).entries.keys():
+                    yield record
+
+    def lacking(self) -> Iterator[tuple[Result, list[str]]]:
+        for result in self._modern():
+            required = self._spec.results[result.method].required
+            absent = [name for name in required if name not in result.shape.entries]
+            missing = [name for name in absent if not self._is_added(name, result.method)]
+            if missing and result.shape.is_closed and not self._is_interim(result):
+                yield result, missing
+
+    def _modern(self) -> list[Result]:
+        spec = self._spec
+        methods = [method for method in spec.results if method in spec.modern.strings]
+        reads = (
+            site for text in spec.modern.strings for site in self._names.sites(text) if site.is_read
+        )
+        # An SDK completes what its handlers return.
+        is_by_hand = not self._era.has_modern_sdk and self._names.literals(spec.revision)
+        if is_by_hand and (any(reads) or any(map(self.of, methods)) or not self._era.legacy):
+            methods = list(spec.results)
+        return [
+            result
+            for method in methods
+            for result in self.of(method)
+            if self._lanes.of(result.record) is not Lane.LEGACY
+            and not self._fills_model(result.record)
+        ]
+
+    def _fills_model(self, record: ir.Record) -> bool:
+        """A model may have defaults for what the record lacks."""
+        operands = (site.operand for site in self._program.sites(record))
+        callees = (call.callee for call in map(call_taking, operands) if call)
+        names = (ir.name_of(getattr(each, "base", each)) for each in callees)
+        return any(name[:1].isupper() and "result" in words_of(name) for name in names)
+
+    def _own_fields(self, method: str) -> set[str]:
+        results = self._spec.results
+        shared = {name for other in results if other != method for name in results[other].required}
+        return set(results[method].required) - shared
+
+    def _is_result(self, result: Result, signs: set[str]) -> bool:
+        is_nested = (
+            isinstance(entry := result.record.parent, ir.Entry)
+            and not entry.is_bare
+            and entry.name != "result"
+        )
+        is_listed = isinstance(result.record.parent, ir.Items)
+        return not is_nested and not is_listed and not signs.isdisjoint(result.shape.entries)
+
+    def _is_interim(self, result: Result) -> bool:
+        """Only a complete result may be cached."""
+        everywhere = set.intersection(*(set(each.required) for each in self._spec.results.values()))
+        kinds = (self._program.text(result.shape.value(name)) for name in everywhere)
+        return any(kind not in ("", "complete") for kind in kinds)
+
+    def _completed(self, record: ir.Record) -> Shape:
+        """With what is written into it under its name."""
+        shapes, bind = self._program.shapes, record.parent
+        readers = self._program.resolver.references(bind) if isinstance(bind, ir.Bind) else ()
+        return Shape.union([shapes.of(record), *map(shapes.of, readers)])
+
+    def _handling(self, dispatch: Site) -> list[ir.Syntax]:
+        """The code that runs for the method."""
+        holder = dispatch.consumer
+        if dispatch.role is Role.COMPARED:
+            branch = ir.enclosing(holder, ir.Branch)
+            is_match = isinstance(holder, ir.Compare) and holder.relations[0] in ("==", "in")
+            return (
+                list(branch.then)
+                if branch and is_match and ir.is_within(holder, branch.test)
+                else []
+            )
+        call = call_taking(dispatch.operand)
+        if call and isinstance(call.parent, ir.Function) and call in call.parent.decorators:
+            return list(call.parent.body)
+        handlers = (
+            call.arguments
+            if call
+            else [getattr(holder, "value", None) or getattr(holder.parent, "value", holder)]
+        )
+        found = (each for h in handlers for each in (h, *self._program.resolver.definitions(h)))
+        return [node for each in found if isinstance(each, ir.Function) for node in each.body]
+
+    def _records(self, block: list[ir.Syntax], depth: int) -> Iterator[ir.Record]:
+        """Those built in the block, or by the functions whose results it hands on."""
+        for node in ir.walk(*block):
+            if isinstance(node, ir.Record):
+                yield node
+            elif (
+                isinstance(node, ir.Call)
+                and depth
+                and (function := callee_of(node, self._program.resolver))
+            ):
+                is_handed_on = (
+                    isinstance(node.parent, ir.Exit | ir.Entry | ir.Call)
+                    or ir.name_of(node.parent) == "result"
+                )
+                exits = [
+                    each for each in within(function) if isinstance(each, ir.Exit) and each.value
+                ]
+                returned = [self._program.behind(each.value) for each in exits if each.value]
+                yield from self._records(returned, depth - 1) if is_handed_on else ()
+
+    @memoized(False)
+    def _is_added(self, name: str, method: str) -> bool:
+        """Whether code that belongs to no one result may give this method's result the field."""
+        results = (each for known in self._spec.results for each in self.of(known))
+        own = {
+            key
+            for result in results
+            for key, _ in result.shape.entries.values()
+            if ir.enclosing(key, ir.Function) is ir.enclosing(result.record, ir.Function)
+        }
+        modules = self._program.modules
+        keywords = modules.named(name, tests=False)
+        writes = [
+            *(site.operand for site in self._names.writes(name)),
+            *(each.key for each in keywords if isinstance(each, ir.Entry)),
+        ]
+        return any(key not in own and self._may_serve(key, method) for key in writes)
+
+    def _may_serve(self, write: ir.Syntax, method: str) -> bool:
+        if isinstance(write.parent, ir.Entry) and isinstance(scope_of(write), ir.Function):
+            kind = self._program.text(write.parent.value)
+            is_shared_field = all(
+                ir.name_of(write.parent) in each.required for each in self._spec.results.values()
+            )
+            if is_shared_field and kind not in ("", "complete"):
+                return False
+        for test, is_true in conditions(write):
+            for node in ir.walk(test):
+                if isinstance(node, ir.Compare) and is_true == (node.relations[0] in ("==", "in")):
+                    methods = {
+                        v for each in node.operands for v in self._program.values(each).known
+                    }
+                    is_plain = node is test or (
+                        isinstance(test, ir.Logic)
+                        and test.operator == "and"
+                        and node.parent is test
+                        and is_true
+                    )
+                    if is_plain and methods & self._spec.results.keys() and method not in methods:
+                        return False
+        return True
