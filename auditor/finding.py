@@ -1,7 +1,7 @@
 """What an audit returns."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 
 
@@ -35,6 +35,16 @@ class Citation:
     url: str
 
 
+@dataclass(frozen=True, order=True)
+class Edit:
+    """Replaces a span of a file's text. The path counts from the project's root."""
+
+    path: str
+    start: int
+    end: int
+    text: str
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     check: str
@@ -47,6 +57,11 @@ class Finding:
     cite: Citation | None = None
     fingerprint: str = ""
     """The same after reformatting or moving lines, and unique within one result."""
+    _edits: tuple[Edit, ...] = field(default=(), repr=False, compare=False)
+
+    @property
+    def fixable(self) -> bool:
+        return bool(self._edits)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,3 +76,6 @@ class Result:
     files_read: int
     unread_languages: Mapping[str, int]
     """How many source files there are in each language that is not analysed."""
+    suppressed: int = 0
+    baselined: int = 0
+    unmatched_in_baseline: int = 0

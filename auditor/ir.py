@@ -286,6 +286,8 @@ class Class(Node):
 
 class File(Node):
     body: list[Syntax]
+    comments: list[int] = []
+    """Where each comment starts."""
     path: str = ""  # set when linked
 
     def children(self) -> Sequence[Syntax]:

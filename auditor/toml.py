@@ -1,6 +1,8 @@
-"""Typed TOML, with mistakes reported by file and key."""
+"""The files that steer an audit, read into types, with mistakes reported by file and key."""
 
+import json
 import re
+from collections.abc import Sequence
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
@@ -25,6 +27,13 @@ def read_toml(path: Path) -> dict[str, Any]:
     return parse_toml(read_file(path), str(path))
 
 
+def read_json(path: Path) -> object:
+    try:
+        return json.loads(read_file(path))
+    except (ValueError, RecursionError) as error:
+        raise AuditError(f"{path}: it is not valid JSON ({error})") from error
+
+
 def parse_toml(data: bytes, name: str) -> dict[str, Any]:
     try:
         return tomli.loads(data.decode("utf-8-sig"))
@@ -41,7 +50,7 @@ def convert(table: object, kind: type[T], name: str, key: str = "") -> T:
         raise AuditError(f"{name}: {_locate(table, kind, key) or error}") from error
 
 
-def suggestion(word: str, known: list[str]) -> str:
+def suggestion(word: str, known: Sequence[str]) -> str:
     nearest = get_close_matches(word, known, n=1, cutoff=0.5)
     return f"; did you mean `{nearest[0]}`?" if nearest else f"; known: {', '.join(known)}"
 

@@ -28,3 +28,8 @@ CHECKS: dict[str, Check] = {
     "stale-dependency": revision.stale_dependency,
     "unreadable-file": files.unreadable_file,
 }
+
+UNUSED_SUPPRESSION = "unused-suppression"
+"""It judges what the other checks found, so it runs after them."""
+
+CHECK_NAMES = (*CHECKS, UNUSED_SUPPRESSION)

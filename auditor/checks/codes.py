@@ -2,11 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 
+from auditor import ir
+from auditor.checks.edits import renumbered, widened
 from auditor.checks.reporter import Label, Report
 from auditor.facts import Facts
 from auditor.facts.codes import Code, CodeUse
-from auditor.finding import Severity
+from auditor.facts.lanes import Lane
+from auditor.finding import Edit, Severity
+from auditor.program.flow import Role
 from auditor.spec.model import Error, Spec
+from auditor.words import says
+
+_KEPT_ON_PURPOSE = [["draft"], ["rc"], ["legacy"], ["old"], ["previous"]]
 
 
 def stale_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
@@ -83,7 +90,35 @@ def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
         rule=use.rule or spec.rule_of(error),
         cite=error.cite,
         related=_labels(uses),
+        edits=_repair(code, uses, error, facts),
         subject=old,
+    )
+
+
+def _repair(code: Code, stale: Sequence[CodeUse], error: Error, facts: Facts) -> list[Edit]:
+    """Only what is certain: a draft's number whose uses all agree, or a test that may take both."""
+    former, program = error.former(code.value), facts.program
+    if (
+        error.code is None
+        or former is None
+        or any(facts.codes.lane(use) is Lane.LEGACY for use in stale)
+    ):
+        return []
+    name = ir.name_of(code.definition.site.origin_name)
+    is_sure = code.definition.is_stated or all(use.is_stated or use.is_accepted for use in stale)
+    agree = all(
+        use in stale or (use.site.role is Role.COMPUTED) for use in code.uses if not use.is_test
+    )
+    is_single = all(use.site.is_single for use in stale)
+    is_only_tested = all(use.is_accepted for use in stale)
+    is_movable = (
+        former.is_draft and is_sure and agree and is_single and not says(name, _KEPT_ON_PURPOSE)
+    )
+    if is_movable and (name or not is_only_tested):
+        return renumbered(code.node, error.code, program)
+    widenings = [widened(use.site, error.code, program) for use in stale]
+    return (
+        [edit for each in widenings for edit in each] if is_only_tested and all(widenings) else []
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from auditor import ir
+from auditor.checks.edits import respelled
 from auditor.checks.reporter import Report
 from auditor.facts import Facts
 from auditor.facts.envelopes import Answer, Gap
@@ -44,6 +45,7 @@ def unknown_meta_key(facts: Facts, spec: Spec) -> Iterator[Report]:
             advice=f'Write "{key}".',
             cite=spec.meta.cite if spec.meta else "",
             related=[(site.node, "read here" if site.is_read else "written here") for site in uses],
+            edits=[] if is_test else respelled(node, key, facts.program),
             subject=text,
         )
 

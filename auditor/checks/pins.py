@@ -32,7 +32,7 @@ def assertion(wire: WireValue, program: Program, prefix: str = "") -> str:
 
 
 def pin_module(facts: Facts, wanted: list[WireValue], spec: Spec) -> tuple[str, list[str]]:
-    """The module's text, and a line about each constant that had to be left out."""
+    """The module's text, and a remark on whatever had to be left out."""
     by_module: dict[str, list[WireValue]] = defaultdict(list)
     left_out = []
     for wire in sorted(wanted, key=lambda each: (ir.path_of(each.node), each.node.start)):
@@ -54,6 +54,10 @@ def pin_module(facts: Facts, wanted: list[WireValue], spec: Spec) -> tuple[str, 
                     f"# {inert(citation(wire.cite, spec).title if wire.cite else spec.name)}"
                 )
             lines.append(assertion(wire, facts.program, f"{dotted}."))
+    if not tests:
+        left_out.append(
+            f"No constant holds a wire value of {spec.name}, so there is nothing to pin."
+        )
     imports = "".join(f"import {dotted}\n" for dotted in sorted(by_module))
     functions = (
         f"\n\ndef {name}():\n" + "".join(f"    {line}\n" for line in lines)

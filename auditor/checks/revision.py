@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from auditor.checks.edits import respelled
 from auditor.checks.reporter import Report, place_in
 from auditor.facts import Facts
 from auditor.facts.drafts import DraftUse
@@ -27,6 +28,9 @@ def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
                 rule=name,
                 cite=rule.cite,
                 related=[(site.node, "used here") for site in use.sites],
+                edits=respelled(use.node, rule.now, facts.program)
+                if _is_certain(use, rule, facts, spec)
+                else [],
                 subject=use.was,
             )
 
@@ -121,6 +125,13 @@ def stale_dependency(facts: Facts, spec: Spec) -> Iterator[Report]:
             rule=wanted.name,
             cite=sdk.cite,
         )
+
+
+def _is_certain(use: DraftUse, rule: Provisional, facts: Facts, spec: Spec) -> bool:
+    """A draft version that is sent, in a file where the released one has no place of its own."""
+    is_sent_version = rule.now == spec.revision and use.action == "sends"
+    is_alone = spec.revision not in facts.program.modules.of(use.node).strings
+    return is_sent_version and is_alone and not use.is_beside_released
 
 
 def _draft_story(use: DraftUse, rule: Provisional, spec: Spec) -> tuple[str, str]:

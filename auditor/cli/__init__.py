@@ -3,10 +3,17 @@
 import click
 
 from auditor.cli.check import check
+from auditor.cli.explain import explain
+from auditor.cli.pin import pin
+from auditor.cli.report import report
+from auditor.cli.rules import rules
 from auditor.version import VERSION
 
 
-@click.group(commands=[check], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[check, explain, pin, report, rules],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(VERSION, prog_name="spec-auditor")
 def main() -> None:
     """Find stale protocol assumptions in source code, and the tests that agree with them."""

@@ -1,76 +1,115 @@
+from __future__ import annotations
+
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from auditor.cli.console import Command, output_to, progress_bar
+from auditor.cli import options
+from auditor.cli.console import Command, open_jobs, output_to, tell
+from auditor.words import counted, inert
 
-_SEVERITIES = ["note", "warning", "error"]
+if TYPE_CHECKING:
+    from auditor.pipeline import Outcome
+
+_FORMATS = ["text", "json", "sarif", "github", "gitlab"]
 
 
-def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> list[str]:
-    return [name.strip() for value in values for name in value.split(",") if name.strip()]
-
-
-@click.command(cls=Command)
+@click.command(cls=Command, params=[options.OUTPUT, *options.CHECKS, *options.PROJECT])
 @click.argument("paths", nargs=-1, type=Path)
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
-@click.option("--output", type=Path, metavar="FILE", help="Write here, not to standard output.")
+@click.option("--format", "form", type=click.Choice(_FORMATS), default="text")
 @click.option(
     "--min-severity",
-    type=click.Choice(_SEVERITIES),
+    type=click.Choice(options.SEVERITIES),
     default="warning",
     help="What is shown. Default: warning.",
 )
 @click.option(
     "--fail-on",
-    type=click.Choice([*_SEVERITIES, "never"]),
-    default="warning",
+    type=click.Choice([*options.SEVERITIES, "never"]),
     help="What makes the exit code 1. Default: warning.",
 )
-@click.option("--select", multiple=True, callback=_names, metavar="CHECK,...", help="Only these.")
-@click.option("--ignore", multiple=True, callback=_names, metavar="CHECK,...", help="Not these.")
-@click.option("--revision", metavar="REVISION", help="Default: the newest.")
-@click.option("--rules", type=Path, metavar="FILE", help="A rules file of your own.")
-@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache.")
+@click.option("--baseline", default="", metavar="FILE", help="Pass over the findings in it.")
+@click.option("--write-baseline", type=Path, metavar="FILE", help="Accept today's findings.")
+@click.option("--fix", is_flag=True, help="Make the changes that are certain.")
+@click.option("--diff", is_flag=True, help="Show those changes, and make none.")
 @click.option("--allow-empty", is_flag=True, help="Pass when there is no Python file.")
 def check(
     paths: tuple[Path, ...],
     form: str,
     output: Path | None,
     min_severity: str,
-    fail_on: str,
-    select: list[str],
-    ignore: list[str],
-    revision: str | None,
-    rules: Path | None,
-    no_cache: bool,
-    allow_empty: bool,
+    write_baseline: Path | None,
+    fix: bool,
+    diff: bool,
+    **flags: Any,
 ) -> None:
     """Audit folders, files, wheels or sdists. The default is the current folder.
 
     Exits with 0 when nothing is at or above --fail-on, 1 when something is, and 2 when the audit
     could not be done.
     """
-    from auditor.finding import Severity
-    from auditor.pipeline import Engine, chosen_checks, run
-    from auditor.spec.loader import load_spec
+    if fix + diff + bool(write_baseline) > 1:
+        raise click.UsageError("give only one of --fix, --diff and --write-baseline")
+    with open_jobs(paths, **flags) as jobs:
+        outcomes = [job.run(use_baseline=not write_baseline) for job in jobs]
+        if write_baseline:
+            return _write_baseline(outcomes, write_baseline, min_severity)
+        if diff:
+            _show_diff(outcomes, output)
+        elif fix:
+            outcomes = _fix(outcomes)
+    if not diff:
+        _show(outcomes, form, min_severity, output)
+    sys.exit(int(any(each.fails for each in outcomes)))
 
-    spec, checks = load_spec(revision, rules), chosen_checks(select, ignore)
-    with progress_bar() as progress:
-        engine = Engine(cache=not no_cache, progress=progress)
-        result = run(paths or [Path()], spec, checks, engine, allow_empty)
+
+def _show(outcomes: Sequence[Outcome], form: str, min_severity: str, output: Path | None) -> None:
+    from auditor.finding import Severity
+    from auditor.pipeline import result_of
+    from auditor.render import write_result
+
+    result = result_of(outcomes, from_repository=form not in ("text", "json"))
     shown = [each for each in result.findings if each.severity >= Severity[min_severity.upper()]]
     with output_to(output) as stream:
-        if form == "json":
-            from auditor.render.json import render_json
+        write_result(form, result, shown, stream)
 
-            stream.write(render_json(result, shown))
-        else:
-            from rich.console import Console
 
-            from auditor.render.text import print_text
+def _write_baseline(outcomes: Sequence[Outcome], path: Path, min_severity: str) -> None:
+    from auditor.baseline import baseline_text, entry_of
 
-            print_text(result, shown, Console(file=stream))
-    if fail_on != "never":
-        sys.exit(int(any(each.severity >= Severity[fail_on.upper()] for each in result.findings)))
+    entries = [
+        entry_of(finding)
+        for each in outcomes
+        for finding in each.findings
+        if str(finding.severity) != "note" or "note" in (min_severity, each.job.settings.fail_on)
+    ]
+    with output_to(path) as stream:
+        stream.write(baseline_text(entries))
+    tell(f"Wrote {counted(len(entries), 'finding')} to {path}.")
+
+
+def _show_diff(outcomes: Sequence[Outcome], output: Path | None) -> None:
+    from auditor.fixes import plan_repair
+
+    repairs = [plan_repair(each) for each in outcomes]
+    with output_to(output) as stream:
+        for line in (line for repair in repairs for line in repair.diff()):
+            if stream.isatty():
+                print(inert(line.decode(errors="replace").rstrip().expandtabs()), file=stream)
+            else:
+                stream.buffer.write(line)
+    tell(f"Would fix {counted(sum(each.count for each in repairs), 'finding')}.")
+
+
+def _fix(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    from auditor.fixes import plan_repair
+
+    repairs = [plan_repair(each) for each in outcomes]
+    for repair in repairs:
+        repair.write()
+    count, files = sum(each.count for each in repairs), sum(len(each.files) for each in repairs)
+    tell(f"Fixed {counted(count, 'finding')} in {counted(files, 'file')}.")
+    return [each.after for each in repairs]

@@ -1,18 +1,23 @@
 """What all commands share: refusals, progress and output."""
 
+from __future__ import annotations
+
 import gc
 import io
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
-from typing import TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from auditor.errors import AuditError
 from auditor.words import inert
+
+if TYPE_CHECKING:
+    from auditor.pipeline import Job
 
 _QUIET_SECONDS = 1.0
 
@@ -34,6 +39,24 @@ class Command(click.Command):
             gc.enable()
 
 
+def tell(text: str) -> None:
+    click.echo(inert(text), err=True)
+
+
+@contextmanager
+def open_jobs(
+    paths: Sequence[Path], *, no_cache: bool, allow_empty: bool = False, **flags: Any
+) -> Iterator[list[Job]]:
+    from auditor.loading.trees import Engine
+    from auditor.pipeline import opened
+    from auditor.settings import Settings
+
+    with _progress_bar() as progress:
+        engine = Engine(cache=not no_cache, progress=progress)
+        with opened(paths, Settings(**flags), engine, allow_empty=allow_empty) as jobs:
+            yield jobs
+
+
 @contextmanager
 def output_to(path: Path | None) -> Iterator[TextIO]:
     if path is None:
@@ -50,7 +73,7 @@ def output_to(path: Path | None) -> Iterator[TextIO]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
+def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     """Drawn on a terminal only, and only once a run has turned out to be long."""
     if not sys.stderr.isatty():
         yield None
@@ -58,12 +81,14 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     from rich.console import Console
     from rich.progress import Progress
 
-    bar = Progress(console=Console(stderr=True), transient=True)
+    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
     task, started = bar.add_task("Parsing"), monotonic()
 
     def advance(done: int, total: int) -> None:
         bar.update(task, completed=done, total=total)
-        if monotonic() - started > _QUIET_SECONDS:
+        if done == total:
+            bar.live.stop()
+        elif monotonic() - started > _QUIET_SECONDS:
             bar.start()
 
     try:

@@ -1,12 +1,13 @@
 """What a program does with the protocol, as flat records. Each is derived once, on first use."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 from auditor.facts.codes import Codes
 from auditor.facts.decisions import Decision, find_decisions
 from auditor.facts.drafts import Drafts
 from auditor.facts.envelopes import Envelopes
-from auditor.facts.era import infer_era
+from auditor.facts.era import declared_era, infer_era
 from auditor.facts.fallbacks import Fallback, Fallbacks
 from auditor.facts.features import Features
 from auditor.facts.handshakes import Handshakes
@@ -27,13 +28,14 @@ from auditor.spec.model import Spec
 
 
 class Facts:
-    def __init__(self, modules: Modules, spec: Spec) -> None:
+    def __init__(self, modules: Modules, spec: Spec, speaks: Sequence[str]) -> None:
         # Nearly all that will be needed, parsed in one parallel batch.
         relevant_modules(modules, spec)
         self._spec = spec
         self.program = program = Program(modules, Outside(spec.identity.imports, spec.constants))
         self.protocols = protocols = Protocols(program, spec)
-        self.era = infer_era(program, spec, protocols)
+        inferred = infer_era(program, spec, protocols)
+        self.era = declared_era(speaks, inferred, spec) if speaks else inferred
         self.lanes = Lanes(program, spec)
         self.names = Names(program, spec)
         self.codes = Codes(program, spec, protocols, self.lanes)

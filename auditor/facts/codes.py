@@ -23,6 +23,8 @@ class CodeUse:
     protocol: str | None
     rule: str | None
     """Which of the errors that ever had this number it stands for."""
+    is_stated: bool
+    """Its own name, message or data says so, and not just the code around it."""
     own_meaning: str
     """What it is said to mean, when that is none of them."""
     is_test: bool
@@ -149,6 +151,7 @@ class Codes:
             site=site,
             protocol=self._protocols.of(site.node),
             rule=rule,
+            is_stated=error is not None and wording.states(error),
             own_meaning="" if rule else self._own_meaning(wording, value),
             is_test=self._program.is_test(site.node),
             is_beside_released=error is not None and self._is_beside(site, error),

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from auditor import ir
-from auditor.facts.landmarks import JSON_RPC_ERRORS
 from auditor.program import Program
 from auditor.program.module import scope_of
+from auditor.spec.model import JSON_RPC_ERRORS
 from auditor.words import says
 
 _REFUSAL = [

@@ -8,10 +8,9 @@ from auditor.facts.lanes import Lane, Lanes
 from auditor.program import Program
 from auditor.program.calls import callee_of, is_callee
 from auditor.program.memo import memoized
-from auditor.spec.model import Negotiation
+from auditor.spec.model import JSON_RPC_ERRORS, Negotiation
 from auditor.words import words_of
 
-JSON_RPC_ERRORS = range(-32768, -31999)
 _MOST_CALLS_DOWN = 3
 _CLIENT_WORDS = frozenset(("client", "session", "transport", "connection"))
 _ANSWER_FIELDS = ("error", "result", "status", "status_code", "raise_for_status")

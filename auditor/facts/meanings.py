@@ -35,9 +35,12 @@ class Wording:
         """The first near text that says anything at all."""
         return next(filter(self._is_telling, self.near), "")
 
+    def states(self, error: Error) -> bool:
+        return any(text in error.data[:1] or says(text, error.words) for text in self.near)
+
     def means(self, error: Error) -> bool:
         """Far texts count only when the near ones are silent, or complete what those begin."""
-        if any(text in error.data[:1] or says(text, error.words) for text in self.near):
+        if self.states(error):
             return True
         if self.own_meaning:
             subjects = [phrase[0] for phrase in error.words]

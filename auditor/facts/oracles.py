@@ -45,11 +45,12 @@ class Oracles:
 
     def is_pinned(self, wire: WireValue) -> bool:
         """Whether some test would notice another value."""
-        if any(map(self._is_held_to_literal, wire.sites)):
-            return True
+        return any(map(self._is_held_to_literal, wire.sites)) or bool(self.pins(wire))
+
+    def pins(self, wire: WireValue) -> list[ir.Syntax]:
         if isinstance(wire.value, str):
-            return bool(self.text_pins(wire.value))
-        return bool(self.code_pins(wire.value, wire.rule))
+            return self.text_pins(wire.value)
+        return self.code_pins(wire.value, wire.rule)
 
     def text_pins(self, text: str) -> list[ir.Syntax]:
         return [*filter(self.is_held, self.names.literals(text, True)), *self._imported(text)]

@@ -80,7 +80,7 @@ class Requests:
         return [node.parent for node in wanted if isinstance(node.parent, ir.Call)]
 
     def postings(self, record: ir.Record) -> list[tuple[ir.Syntax, ir.Call]]:
-        """Each call that hands the record to an HTTP library, with the argument by which it does."""
+        """Each call that hands the record to an HTTP library, with the argument that holds it."""
         return [
             (value, call)
             for value, call in self._sendings(record)

@@ -13,6 +13,8 @@ from auditor.program.flow import Site
 from auditor.spec.model import Spec
 from auditor.words import says
 
+UNSTATED = "not stated"
+
 
 @dataclass(frozen=True)
 class WireValue:
@@ -56,10 +58,9 @@ class WireValues:
         sites, uses = self.program.sites(code.node), (code.definition, *code.uses)
         rule = next((use.rule for use in uses if use.rule and not use.is_test), None)
         if rule is None:
-            own = next((use.own_meaning for use in uses if use.own_meaning), "not stated")
-            return WireValue(
-                code.node, code.value, f"own error code: {own[:60].strip(' :')}", sites
-            )
+            own = next((use.own_meaning for use in uses if use.own_meaning), "")
+            meaning = f"own code: {own[:60].strip(' :')}" if own else UNSTATED
+            return WireValue(code.node, code.value, meaning, sites)
         error = self.spec.errors[rule]
         is_kept = error.code != code.value and not self.staleness.is_fault(code)
         released = None if is_kept else error.code or code.value

@@ -7,27 +7,36 @@ from auditor.errors import UnreadableError
 from auditor.loading.layout import Layout
 from auditor.loading.manifest import Manifest
 from auditor.loading.project import DATA_SUFFIXES, Project
+from auditor.settings import Settings, patterns
 from auditor.source import Source
 
 
 class Inventory:
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, settings: Settings) -> None:
+        excluded, declared = patterns(settings.exclude), patterns(settings.tests)
+        readers = project.readers.items()
+        self._readers = {path: read for path, read in readers if not excluded.match_file(path)}
+        self.code_files = sum(path.endswith(".py") for path in self._readers)
         self.problems: dict[str, UnreadableError] = {}
         self.manifest = Manifest()
         self.manifests = self._read(lambda path: not path.endswith((".py", *DATA_SUFFIXES)))
         self._read_manifests()
         code = self._read(lambda path: path.endswith(".py"))
         layout = Layout(code, self.manifest, is_installable=project.is_installable)
-        fixtures = self._read(lambda path: path.endswith(DATA_SUFFIXES) and layout.is_test(path))
+
+        def is_test(path: str) -> bool:
+            verdict = declared.check_file(path).include
+            return layout.is_test(path) if verdict is None else verdict
+
+        fixtures = self._read(lambda path: path.endswith(DATA_SUFFIXES) and is_test(path))
         self.sources = dict(sorted((code | fixtures).items()))
-        self.tests = frozenset(filter(layout.is_test, self.sources))
+        self.tests = frozenset(filter(is_test, self.sources))
 
     def _read(self, is_wanted: Callable[[str], bool]) -> dict[str, Source]:
         sources = {}
-        for path in sorted(filter(is_wanted, self._project.readers)):
+        for path in sorted(filter(is_wanted, self._readers)):
             try:
-                sources[path] = Source(path, self._project.readers[path]())
+                sources[path] = Source(path, self._readers[path]())
             except UnreadableError as problem:
                 self.problems[path] = problem
         return sources

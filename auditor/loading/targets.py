@@ -7,7 +7,7 @@ from pathlib import Path
 
 from auditor.errors import AuditError
 from auditor.loading.archives import is_archive, read_archive
-from auditor.loading.folders import read_folder, root_of
+from auditor.loading.folders import read_folder, repository_of, root_of
 from auditor.loading.project import Project
 
 
@@ -20,9 +20,12 @@ class Target:
     def covers(self, path: str) -> bool:
         return any(each in (".", path) or path.startswith(f"{each}/") for each in self.named)
 
-    def display(self, path: str) -> str:
-        root = self.project.root
-        return Path(os.path.relpath(root / path)).as_posix() if root else path
+    def display(self, path: str, *, from_repository: bool = False) -> str:
+        """Relative to the working directory, or else to the top of the repository."""
+        if not (root := self.project.root):
+            return path
+        start = repository_of(root) if from_repository else None
+        return Path(os.path.relpath(root / path, start or os.curdir)).as_posix()
 
 
 def find_targets(paths: Sequence[Path]) -> Iterator[Target]:

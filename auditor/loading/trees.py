@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import msgspec
 
@@ -19,13 +20,23 @@ Progress = Callable[[int, int], None]
 _MOST_WORKERS = 8
 
 
+@dataclass(frozen=True, kw_only=True)
+class Engine:
+    """How the work is done. None of this changes a result."""
+
+    cache: bool = True
+    workers: int = 0
+    selective: bool = True
+    """With this off, every search parses every file."""
+    progress: Progress | None = None
+
+
 class Trees:
-    def __init__(
-        self, *, cache: bool = True, workers: int = 0, progress: Progress | None = None
-    ) -> None:
-        self._cache = Cache() if cache else None
-        self._pool = Pool(workers or min(os.cpu_count() or 1, _MOST_WORKERS))
-        self._progress = progress
+    def __init__(self, engine: Engine) -> None:
+        self.is_selective = engine.selective
+        self._cache = Cache() if engine.cache else None
+        self._pool = Pool(engine.workers or min(os.cpu_count() or 1, _MOST_WORKERS))
+        self._progress = engine.progress
         self._decoder = msgspec.msgpack.Decoder(ir.File | Refusal)
         self._parsed = self._wanted = 0
 

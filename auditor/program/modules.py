@@ -17,13 +17,11 @@ from auditor.source import Source, folders
 
 
 class Modules:
-    def __init__(self, inventory: Inventory, trees: Trees, *, selective: bool = True) -> None:
-        """With `selective` off, every search looks at every file. That changes only the cost."""
+    def __init__(self, inventory: Inventory, trees: Trees) -> None:
         self.inventory = inventory
         self.sources = inventory.sources
         self.problems = dict(inventory.problems)
         self._trees = trees
-        self._selective = selective
         self._loaded: dict[str, Module] = {}
         self._by_suffix: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for path in self.sources:
@@ -50,7 +48,7 @@ class Modules:
 
     def where(self, may_hold: Callable[[Source], bool], *, tests: bool = True) -> list[Module]:
         sources = (s for s in self.sources.values() if tests or s.path not in self.inventory.tests)
-        return self.load(filter(may_hold, sources) if self._selective else sources)
+        return self.load(filter(may_hold, sources) if self._trees.is_selective else sources)
 
     def strings(self, texts: Iterable[str], *, tests: bool = True) -> list[ir.Literal]:
         """The literals equal to one of the texts, ignoring case."""

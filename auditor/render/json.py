@@ -16,6 +16,9 @@ def render_json(result: Result, shown: Sequence[Finding]) -> str:
         "files_read": result.files_read,
         "unread_languages": result.unread_languages,
         "hidden": len(result.findings) - len(shown),
+        "suppressed": result.suppressed,
+        "baselined": result.baselined,
+        "unmatched_in_baseline": result.unmatched_in_baseline,
         "findings": [_finding(finding) for finding in shown],
     }
     return json.dumps(document, indent=2) + "\n"
@@ -32,7 +35,7 @@ def _finding(finding: Finding) -> dict[str, object]:
         **_place(finding.place),
         "related": [{**_place(each), "message": each.message} for each in finding.related],
         "cite": cite and {"item": cite.item, "url": cite.url},
-        "fixable": False,
+        "fixable": finding.fixable,
         "fingerprint": finding.fingerprint,
     }
 

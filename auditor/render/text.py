@@ -3,6 +3,7 @@
 import textwrap
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import TextIO
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -18,11 +19,12 @@ _MOST_RELATED = 4
 _WIDEST = 100
 
 
-def print_text(result: Result, shown: Sequence[Finding], console: Console) -> None:
+def print_text(result: Result, shown: Sequence[Finding], stream: TextIO) -> None:
+    console = Console(file=stream)
     width = min(console.width, _WIDEST) if console.is_terminal else _WIDEST
     for finding in shown:
         console.print(Text("\n").join(_finding(finding, width)), end="\n\n", soft_wrap=True)
-    console.print(Text("\n").join(_summary(result, shown)), soft_wrap=True)
+    console.print(Text("\n").join(_summary(result, shown, width)), soft_wrap=True)
 
 
 def _finding(finding: Finding, width: int) -> Iterator[Text]:
@@ -38,8 +40,10 @@ def _finding(finding: Finding, width: int) -> Iterator[Text]:
         notes.append(("more", f"{counted(more, 'other place')}, listed by --format json"))
     if finding.advice:
         notes.append(("help", finding.advice))
+    if finding.fixable:
+        notes.append(("fix", "--fix makes this change, and --diff shows it"))
     if finding.cite:
-        notes.append(("spec", f"{finding.cite.title}: {finding.cite.url}"))
+        notes.append(("spec", f"{finding.cite.title}: {finding.cite.url}".rstrip(": ")))
     for title, text in notes:
         label = Text.assemble((f"{margin} = ", _FRAME), (f"{title}: ", "bold"))
         yield _wrapped(label, text, width, "", indent=len(label))
@@ -68,7 +72,7 @@ def _excerpt(place: Place, margin: str, arrow: str, mark: str, style: str) -> It
     yield Text.assemble((f"{margin} | ", _FRAME), " " * cell_len(before), (underline, style))
 
 
-def _summary(result: Result, shown: Sequence[Finding]) -> Iterator[Text]:
+def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[Text]:
     counts = Counter(finding.severity for finding in shown)
     hidden = Counter(finding.severity for finding in result.findings) - counts
     tally = [(counted(counts[each], str(each)), _STYLES[each]) for each in sorted(counts)[::-1]]
@@ -76,10 +80,16 @@ def _summary(result: Result, shown: Sequence[Finding]) -> Iterator[Text]:
     target = inert(f"{result.protocol.upper()} {result.revision}")
     yield verdict + f" in {counted(result.files_read, 'Python file')}, against {target}."
     why = "; ".join(result.era_evidence) or "no sign of the protocol in production code"
-    yield Text(f"Era: {result.era} ({inert(why)}).")
+    yield _wrapped(Text("Era: "), f"{result.era} ({why}).", width, "", indent=5)
     if hidden:
         kinds = listed(counted(hidden[each], str(each)) for each in sorted(hidden)[::-1])
         yield Text(f"Hidden: {kinds} (--min-severity {min(hidden)} shows them).", "dim")
+    if result.suppressed:
+        yield Text(f"Suppressed by comments: {result.suppressed:,}.", "dim")
+    if result.baselined or result.unmatched_in_baseline:
+        gone = result.unmatched_in_baseline
+        advice = f"; {gone:,} no longer found (--write-baseline drops them)" if gone else ""
+        yield Text(f"In the baseline: {result.baselined:,} accepted{advice}.", "dim")
     if result.unread_languages:
         files = (counted(count, f"{name} file") for name, count in result.unread_languages.items())
         yield Text(f"Not read: {listed(files)}.", "dim")

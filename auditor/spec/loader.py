@@ -6,11 +6,12 @@ from auditor.errors import AuditError
 from auditor.spec.model import Spec
 from auditor.toml import convert, read_toml, suggestion
 
+SHIPPED_FOLDER = Path(str(files("auditor.rules")))
+
 
 def shipped() -> dict[str, Path]:
     """The rules files that come with the package, by revision, oldest first."""
-    folder = Path(str(files("auditor.rules")))
-    return {path.stem: path for path in sorted(folder.glob("*/[0-9]*.toml"))}
+    return {path.stem: path for path in sorted(SHIPPED_FOLDER.glob("*/[0-9]*.toml"))}
 
 
 def load_spec(revision: str | None = None, rules: Path | None = None) -> Spec:

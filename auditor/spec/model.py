@@ -11,6 +11,11 @@ from packaging.version import Version
 
 _WIDEST_SPAN = 10_000
 
+# JSON-RPC itself sets these, whichever protocol rides on it.
+JSON_RPC_ERRORS = range(-32768, -31999)
+JSON_RPC_SERVER_ERRORS = JSON_RPC_ERRORS[-100:]
+JSON_RPC_CODES = JSON_RPC_ERRORS[:-100]
+
 Phrases = tuple[tuple[str, ...], ...]
 """Alternatives, each a set of word stems that must all occur in one name or message."""
 
@@ -270,7 +275,7 @@ class Spec(Table, frozen=True, dict=True):
 
     def item_title(self, item: str) -> str:
         section, _, number = item.rpartition("-")
-        if not number.isdecimal():
+        if not is_listed(item):
             return f"{self.name}, not in the changelog"
         return f"{self.name} changelog, {section} change {number}"
 
@@ -290,6 +295,11 @@ class Spec(Table, frozen=True, dict=True):
     def cited(self) -> frozenset[str]:
         """The changelog items that some rule stands on."""
         return frozenset(item for _, item in _citations(self, ""))
+
+
+def is_listed(item: str) -> bool:
+    """Whether the published changelog has the item."""
+    return not item.startswith("unlisted-")
 
 
 def _citations(value: object, key: str) -> Iterator[tuple[str, str]]:

@@ -15,4 +15,5 @@ def lower_python(text: str) -> ir.File:
         raise UnreadableError("it has a syntax error", line) from error
     except (cst.CSTValidationError, cst.CSTLogicError, SyntaxError) as error:
         raise UnreadableError(f"it has a syntax error ({error})") from error
-    return ir.File(0, len(text), StatementWalker(text).statements(module.body))
+    walker = StatementWalker(text)
+    return ir.File(0, len(text), walker.statements(module.body), walker.finish())

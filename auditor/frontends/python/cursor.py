@@ -1,3 +1,8 @@
+import re
+
+_COMMENT = re.compile("#.*")
+
+
 class Cursor:
     """Finds the offsets of a parsed file's tokens, which must be taken in source order.
 
@@ -9,17 +14,23 @@ class Cursor:
     def __init__(self, text: str) -> None:
         self.text = text
         self.at = 0
+        self.comments: list[int] = []
 
     def take(self, token: str) -> int:
         """Move past the next `token` outside a comment, and return where it starts."""
         text, at = self.text, self.at
         found = text.index(token, at)
         while (comment := text.find("#", at, found)) >= 0:
+            self.comments.append(comment)
             at = text.index("\n", comment)
             if found < at:
                 found = text.index(token, at)
         self.at = found + len(token)
         return found
+
+    def finish(self) -> list[int]:
+        """Where all the comments start, once the last token has been taken."""
+        return self.comments + [each.start() for each in _COMMENT.finditer(self.text, self.at)]
 
     def take_word(self, word: str) -> int:
         """Like `take`, but never inside a keyword."""

@@ -1,0 +1,35 @@
+"""The options that several commands take. Each is named as its setting is."""
+
+from pathlib import Path
+
+import click
+
+SEVERITIES = ["note", "warning", "error"]
+
+
+def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name.strip() for value in values for name in value.split(",") if name.strip())
+
+
+REVISION = [
+    click.Option(["--revision"], default="", metavar="REVISION", help="Default: the newest."),
+    click.Option(["--rules"], default="", metavar="FILE", help="A rules file of your own."),
+]
+PROJECT = [
+    *REVISION,
+    click.Option(
+        ["--exclude"], multiple=True, metavar="GLOB", help="Do not read these, as in .gitignore."
+    ),
+    click.Option(["--no-cache"], is_flag=True, help="Neither read nor write the cache."),
+]
+CHECKS = [
+    click.Option(
+        ["--select"], multiple=True, callback=_names, metavar="CHECK,...", help="Only these."
+    ),
+    click.Option(
+        ["--ignore"], multiple=True, callback=_names, metavar="CHECK,...", help="Not these."
+    ),
+]
+OUTPUT = click.Option(
+    ["--output"], type=Path, metavar="FILE", help="Write here, not to standard output."
+)

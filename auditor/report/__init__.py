@@ -1,0 +1,1 @@
+"""The one-time audit: one document for a reviewer."""

@@ -1,0 +1,261 @@
+"""Drafts a rules file from a changelog and schemas. It knows no protocol's values in advance."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from auditor.spec.model import JSON_RPC_CODES, JSON_RPC_SERVER_ERRORS
+from auditor.spec.published import Schema, mentions
+from auditor.words import listed, says, words_of
+
+_Table = dict[str, Any]
+_CODE = r"`?(-\d+)`?"
+_ARROW = re.compile(rf"`?(\w+)`? {_CODE} *(?:→|->) *{_CODE}")
+_CHANGE = re.compile(rf"(?:\w+) ([\w ]+?) error(?: code)? from {_CODE} to {_CODE}")
+_RESERVED = re.compile(rf"{_CODE} (?:to|through) {_CODE},? (?:is|are) reserved")
+_UNDECIDED = (
+    "No rule was derived from this item: write one, or say here what a person should check."
+)
+
+
+class Draft:
+    def __init__(
+        self, changelog: dict[str, str], final: Schema, previous: Schema, candidate: Schema | None
+    ) -> None:
+        self._items = changelog
+        self._final = final
+        self._previous = previous
+        self._candidate = candidate
+        self._changelog: dict[str, _Table] = {
+            item: {"summary": text, "review": _UNDECIDED} for item, text in changelog.items()
+        }
+        self._undecided = [
+            "Set `url`, and name the protocol's packages in `identity.imports`.",
+            (
+                "List the older revisions in `legacy.versions`, and the SDKs' symbols under each "
+                "feature."
+            ),
+            "Check each error's `words`: they are only the words of its name.",
+            (
+                "Negotiation, headers and metadata keys are stated in prose: write those tables "
+                "by hand."
+            ),
+        ]
+
+    def table(self, protocol: str, revision: str) -> _Table:
+        final, previous = self._final.methods, self._previous.methods
+        table = {
+            "format": 1,
+            "protocol": protocol,
+            "title": protocol.upper(),
+            "revision": revision,
+            "url": "",
+            "methods": sorted(self._final.results),
+            "identity": {
+                "imports": [protocol],
+                "words": [protocol],
+                "strings": sorted(m for m in final | previous if "/" in m),
+            },
+            "modern": {"strings": sorted(final.keys() - previous.keys())},
+            "legacy": {"strings": sorted(previous.keys() - final.keys())},
+            "codes": self._codes(),
+            "errors": self._errors(),
+            "results": dict(self._results()),
+            "provisional": dict(self._since_candidate(self._candidate)) if self._candidate else {},
+            "features": dict(self._removals()),
+            "changelog": self._changelog,
+        }
+        return {"undecided": self._undecided} | {
+            key: value for key, value in table.items() if value != {}
+        }
+
+    def _cite(self, summary: str, *tokens: object, review: str = "") -> str:
+        """The shortest item that names all the tokens, or else a new one marked as unlisted."""
+        named = [
+            item
+            for item, text in self._items.items()
+            if all(mentions(text, each) for each in tokens)
+        ]
+        if item := min(named, key=lambda each: len(self._items[each]), default=None):
+            self._changelog[item].pop("review", None)
+            return item
+        item = "-".join(words_of(f"unlisted {' '.join(map(str, tokens))}"))
+        self._changelog[item] = {"summary": f"{summary} The changelog does not mention it."}
+        self._changelog[item] |= {"review": review} if review else {}
+        return item
+
+    def _codes(self) -> _Table:
+        own = [
+            code
+            for schema in (self._final, self._previous, self._candidate)
+            if schema
+            for code in schema.errors.values()
+            if code not in JSON_RPC_CODES
+        ]
+        ends = [JSON_RPC_SERVER_ERRORS[0], JSON_RPC_SERVER_ERRORS[-1], *own]
+        if max(ends) - min(ends) > 10_000:
+            ends = own
+        standard = {
+            name.replace("-", " "): code
+            for name, code in self._final.errors.items()
+            if code in JSON_RPC_CODES
+        }
+        codes: _Table = {"watched": {"low": min(ends), "high": max(ends)}, "standard": standard}
+        for item, text in self._items.items():
+            if found := _RESERVED.search(text):
+                low, high = sorted(map(int, found.groups()))
+                codes |= {"reserved": {"low": low, "high": high}, "cite": item}
+                self._changelog[item].pop("review", None)
+        return codes
+
+    def _errors(self) -> _Table:
+        now = {
+            name: code for name, code in self._final.errors.items() if code not in JSON_RPC_CODES
+        }
+        was: dict[str, dict[int, str]] = {name: {} for name in now}
+        for source, schema in (
+            ("draft", self._candidate),
+            ("the previous revision", self._previous),
+        ):
+            for name, code in schema.errors.items() if schema else ():
+                if code != self._final.errors.get(name) and code not in JSON_RPC_CODES:
+                    was.setdefault(name, {})[code] = source
+        for name, old, new, source in self._renumberings():
+            if now.setdefault(name, new) != new:
+                self._undecided.append(
+                    f"For {name}, the changelog has {new} and the schema {now[name]}."
+                )
+            was.setdefault(name, {}).setdefault(old, source)
+        return {name: self._error(name, now.get(name), formers) for name, formers in was.items()}
+
+    def _renumberings(self) -> Iterator[tuple[str, int, int, str]]:
+        for text in self._items.values():
+            is_draft = "draft" in words_of(text)
+            for name, old, new in (*_ARROW.findall(text), *_CHANGE.findall(text)):
+                words = words_of(name.removesuffix("Error"))
+                yield (
+                    "-".join(words),
+                    int(old),
+                    int(new),
+                    "draft" if is_draft else "the previous revision",
+                )
+
+    def _error(self, name: str, code: int | None, formers: dict[int, str]) -> _Table:
+        title = name.replace("-", " ")
+        change = f"is now {code}" if code else "is retired"
+        return {
+            "title": title,
+            **({} if code is None else {"code": code}),
+            "was": [{"code": old, "in": source} for old, source in formers.items() if old != code],
+            "words": [title.split()],
+            "cite": self._cite(f"The error {title} {change}.", next(iter(formers), code)),
+        }
+
+    def _results(self) -> Iterator[tuple[str, _Table]]:
+        final = self._final
+        for method, name in sorted(final.results.items()):
+            before = self._previous.required(self._previous.results.get(method, ""))
+            if not (added := sorted(final.required(name) - before)):
+                continue
+            others = {
+                field
+                for each in final.results.values()
+                if each != name
+                for field in final.required(each)
+            }
+            marks = sorted(
+                final.required(name) - others or before, key=lambda field: (-len(field), field)
+            )
+            if not marks:
+                self._undecided.append(
+                    f"The result of {method} now requires {listed(added)}, but no field marks it."
+                )
+                continue
+            telling = [
+                each for each in added if any(mentions(text, each) for text in self._items.values())
+            ]
+            tokens = (
+                telling[:1] if len(added) == 1 else [method, *telling[-1:]] if telling else added
+            )
+            cite = self._cite(f"The result of {method} requires {listed(added)}.", *tokens)
+            yield method, {"mark": marks[0], "required": added, "cite": cite}
+
+    def _removals(self) -> Iterator[tuple[str, _Table]]:
+        for method in sorted(self._previous.methods.keys() - self._final.methods.keys()):
+            cite = self._cite(f"{method} is removed.", method)
+            if says(self._items.get(cite, ""), [["move"]]):
+                self._undecided.append(
+                    f"{method} left the schema, but {cite} may have only moved it."
+                )
+            symbols = [self._previous.methods[method]]
+            yield (
+                "-".join(words_of(method)),
+                {"title": method, "methods": [method], "symbols": symbols, "cite": cite},
+            )
+        common = []
+        surviving = {
+            field for name in self._final.types for field in self._previous.properties(name)
+        }
+        for field in sorted(self._previous.fields - self._final.fields):
+            is_renamed = any(
+                field in each.rpartition("/")[2] for each in self._final.fields if "/" in each
+            )
+            if len(words_of(field)) > 1 and field in surviving and not is_renamed:
+                cite = self._cite(f"The field {field} is removed.", field)
+                yield (
+                    "-".join(["field", *words_of(field)]),
+                    {"title": f"the field {field}", "fields": [field], "cite": cite},
+                )
+            else:
+                common.append(field)
+        if common:
+            self._undecided.append(
+                "These fields are gone too, but may have moved or are too common to look for: "
+                f"{listed(common)}."
+            )
+
+    def _since_candidate(self, candidate: Schema) -> Iterator[tuple[str, _Table]]:
+        final = self._final
+        methods = {name: method for method, name in final.results.items()}
+        for name in sorted(candidate.types.keys() & final.types.keys()):
+            gone = candidate.properties(name) - final.properties(name)
+            for field in sorted(gone):
+                moved = [
+                    each for each in final.fields - candidate.fields if each.endswith(f"/{field}")
+                ]
+                summary = f"{name} lost {field} after the candidate."
+                if name in methods and len(moved) == 1 and methods[name] in dict(self._results()):
+                    rule = {
+                        "kind": "field",
+                        "was": [field],
+                        "under": methods[name],
+                        "now": moved[0],
+                    }
+                    yield (
+                        "-".join(words_of(f"{name} {field}")),
+                        rule | {"cite": self._cite(summary, name, field)},
+                    )
+                else:
+                    self._cite(
+                        summary,
+                        field,
+                        review=f"Look for {field} in code that builds or reads {name}.",
+                    )
+            for field in sorted(candidate.required(name) - final.required(name) - gone):
+                summary = f"{field} of {name} became optional after the candidate."
+                if "/" in field:
+                    rule = {
+                        "kind": "required",
+                        "was": [field],
+                        "cite": self._cite(summary, name, field),
+                    }
+                    yield "-".join(words_of(f"optional {field}")), rule
+                else:
+                    self._cite(summary, name, field, review=f"Check that nothing demands {field}.")
+            if added := sorted(final.required(name) - candidate.required(name)):
+                summary = f"{name} requires {listed(added)} since the candidate."
+                self._cite(
+                    summary, name, *added, review=f"Check that each {name} has {listed(added)}."
+                )
+        for method in sorted(candidate.methods.keys() - final.methods.keys()):
+            self._cite(f"{method} was in the candidate.", method, review=f"Look for {method}.")

@@ -1,0 +1,133 @@
+"""Reads what a specification publishes: a changelog in Markdown, and a JSON Schema."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from markdown_it import MarkdownIt
+
+from auditor.errors import AuditError
+from auditor.toml import read_file, read_json
+from auditor.words import words_of
+
+_Definition = dict[str, Any]
+
+
+def read_changelog(path: Path) -> dict[str, str]:
+    """The text of each item, under a name such as "minor-12": its heading's first word and rank."""
+    try:
+        tokens = MarkdownIt().parse(read_file(path).decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise AuditError(f"{path}: a changelog must be saved as UTF-8") from error
+    items: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    section = item = ""
+    for at, token in enumerate(tokens):
+        if token.type == "heading_open":
+            section = next(iter(words_of(tokens[at + 1].content)), "")
+        elif token.type == "list_item_open" and token.level == 1 and section:
+            counts[section] += 1
+            item = f"{section}-{counts[section]}"
+            items[item] = ""
+        elif token.type == "inline" and token.level > 1 and item:
+            parts = (
+                f"`{each.content}`"
+                if each.type == "code_inline"
+                else " "
+                if each.type == "softbreak"
+                else each.content
+                for each in token.children or ()
+            )
+            items[item] = f"{items[item]} {''.join(parts)}".strip()
+    if not items:
+        raise AuditError(f"{path}: no list of changes under a heading")
+    return items
+
+
+def mentions(text: str, token: object) -> bool:
+    return re.search(rf"(?<![\w/-]){re.escape(str(token))}(?![\w/])", text) is not None
+
+
+class Schema:
+    def __init__(self, path: Path) -> None:
+        document = read_json(path)
+        found = isinstance(document, dict) and (
+            document.get("$defs") or document.get("definitions")
+        )
+        if not isinstance(found, dict):
+            raise AuditError(f"{path}: it has neither `$defs` nor `definitions`")
+        self.types: dict[str, _Definition] = {k: v for k, v in found.items() if isinstance(v, dict)}
+
+    @cached_property
+    def errors(self) -> dict[str, int]:
+        """By a name such as "header-mismatch"."""
+        return {
+            "-".join(words_of(name.removesuffix("Error") or name)): code
+            for name, definition in self.types.items()
+            for code in _constants(definition, "code")
+            if isinstance(code, int)
+        }
+
+    @cached_property
+    def methods(self) -> dict[str, str]:
+        """The type that carries each method."""
+        own = (
+            (name, _properties(each).get("method")) for name, each in reversed(self.types.items())
+        )
+        return {
+            field["const"]: name
+            for name, field in own
+            if isinstance(field, dict) and isinstance(field.get("const"), str)
+        }
+
+    @cached_property
+    def results(self) -> dict[str, str]:
+        """The type of each method's result, where its name tells."""
+        named = (
+            (method, name.removesuffix("Request") + "Result")
+            for method, name in self.methods.items()
+        )
+        return {method: name for method, name in named if name in self.types}
+
+    @cached_property
+    def fields(self) -> set[str]:
+        return {
+            field
+            for each in self.types.values()
+            for part in _parts(each)
+            for field in _properties(part)
+        }
+
+    def properties(self, name: str) -> set[str]:
+        return set(_properties(self.types.get(name, {})))
+
+    def required(self, name: str) -> set[str]:
+        found = self.types.get(name, {}).get("required")
+        return (
+            {each for each in found if isinstance(each, str)} if isinstance(found, list) else set()
+        )
+
+
+def _properties(definition: _Definition) -> _Definition:
+    found = definition.get("properties")
+    return found if isinstance(found, dict) else {}
+
+
+def _parts(definition: _Definition) -> Iterator[_Definition]:
+    pending: list[object] = [definition]
+    while pending:
+        match pending.pop():
+            case dict(part):
+                yield part
+                pending += part.values()
+            case list(parts):
+                pending += parts
+
+
+def _constants(definition: _Definition, field: str) -> Iterator[object]:
+    for part in _parts(definition):
+        if isinstance(found := _properties(part).get(field), dict) and "const" in found:
+            yield found["const"]

@@ -1,0 +1,64 @@
+"""Holds a rules file to the changelog and the schema that it stands on."""
+
+from collections.abc import Iterator
+
+from auditor.spec.model import JSON_RPC_CODES, Spec, is_listed
+from auditor.spec.published import Schema, mentions
+from auditor.words import listed
+
+
+def disagreements(spec: Spec, changelog: dict[str, str], schema: Schema) -> list[str]:
+    return [*_coverage(spec, changelog), *_codes(spec, changelog, schema), *_names(spec, schema)]
+
+
+def _coverage(spec: Spec, changelog: dict[str, str]) -> Iterator[str]:
+    for item, text in changelog.items():
+        if item not in spec.changelog:
+            yield f"`changelog.{item}` is missing: {text[:80]}"
+    for item, entry in spec.changelog.items():
+        if item not in changelog and is_listed(item):
+            yield f"`changelog.{item}` is not in the changelog"
+        elif item not in spec.cited and not entry.review:
+            yield f"`changelog.{item}` is cited by no rule and has no `review`"
+
+
+def _codes(spec: Spec, changelog: dict[str, str], schema: Schema) -> Iterator[str]:
+    for name, code in schema.errors.items():
+        if code in JSON_RPC_CODES:
+            if code not in spec.codes.standard.values():
+                yield f"`codes.standard` lacks {code}"
+        elif name not in spec.errors:
+            yield f"`errors.{name}` is missing: the schema has it as {code}"
+    for name, error in spec.errors.items():
+        if name in schema.errors and error.code != schema.errors[name]:
+            yield f"`errors.{name}.code` is {error.code}, but the schema has {schema.errors[name]}"
+        elif name not in schema.errors and (text := changelog.get(error.cite)):
+            for code in filter(None, [error.code, *(each.code for each in error.was[-1:])]):
+                if not mentions(text, code):
+                    yield (
+                        f"`errors.{name}` has {code}, but neither the schema nor {error.cite} does"
+                    )
+
+
+def _names(spec: Spec, schema: Schema) -> Iterator[str]:
+    for method in dict.fromkeys([*spec.methods, *spec.results]):
+        if method not in schema.methods:
+            yield f"the method {method} is not in the schema"
+    for method, result in spec.results.items():
+        required = schema.required(schema.results.get(method, ""))
+        if extra := sorted({*result.required, result.mark} - required):
+            yield f"`results.{method}` requires {listed(extra)}, but the schema does not"
+        shared = {field for each in spec.results.values() for field in each.required}
+        if lacking := sorted((required & shared) - {*result.required, result.mark}):
+            yield f"`results.{method}` lacks {listed(lacking)}, which the schema requires"
+    for name, feature in spec.features.items():
+        kept = [each for each in feature.methods if each in schema.methods]
+        kept += [each for each in feature.fields if each in schema.fields]
+        if kept and not feature.removable:
+            yield f"`features.{name}` removes {listed(kept)}, but the schema still has it"
+    if meta := spec.meta:
+        keys = {each for each in schema.fields if each.startswith(meta.prefix)}
+        if odd := sorted(keys ^ set(meta.keys)):
+            yield f"`meta` and the schema differ on {listed(odd)}"
+        if not any(schema.required(name) == set(meta.required) for name in schema.types):
+            yield "`meta.required` is not what any type of the schema requires"

@@ -1,0 +1,105 @@
+"""Comments that silence findings: `# spec-auditor: ignore[check, ...] reason`."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from auditor import ir
+from auditor.checks import CHECK_NAMES
+from auditor.checks.reporter import Report, place_in
+from auditor.errors import UnreadableError
+from auditor.finding import Finding, Place, Severity
+from auditor.program.modules import Modules
+from auditor.source import Source
+from auditor.toml import suggestion
+
+_COMMENT = re.compile(r"#[ \t]*spec-auditor:[ \t]*(?:ignore(-file)?[ \t]*\[([^]\n]*)\]|\S*)")
+
+
+@dataclass(frozen=True)
+class Suppression:
+    place: Place
+    check: str
+    """Empty where the comment is malformed."""
+    lines: range
+
+    def covers(self, finding: Finding) -> bool:
+        is_here = finding.place.path == self.place.path and finding.place.line in self.lines
+        return is_here and finding.check == self.check
+
+
+def find_suppressions(modules: Modules) -> list[Suppression]:
+    found: list[Suppression] = []
+    for source in (*modules.sources.values(), *modules.inventory.manifests.values()):
+        if b"spec-auditor:" in source.searchable and not source.path.endswith((".json", ".jsonl")):
+            with suppress(UnreadableError):  # reported by its own check, where it matters
+                trees = [each.tree for each in modules.load([source] * source.is_code)]
+                found += _read(source, trees[0] if trees else None)
+    return found
+
+
+def unused(
+    suppressions: Sequence[Suppression], findings: Sequence[Finding], checks: Collection[str]
+) -> Iterator[Report]:
+    """An ignore comment matches nothing. One for a check that did not run is left alone."""
+    for each in suppressions:
+        if not each.check:
+            cause = "it should read `spec-auditor: ignore[check] reason`"
+        elif each.check not in CHECK_NAMES:
+            cause = f"there is no check `{each.check}`{suggestion(each.check, CHECK_NAMES)}"
+        elif each.check in checks and not any(map(each.covers, findings)):
+            cause = f"`{each.check}` finds nothing here"
+        else:
+            continue
+        yield Report(
+            at=each.place,
+            severity=Severity.WARNING,
+            message=f"This comment suppresses nothing: {cause}{'' if cause.endswith('?') else '.'}",
+            advice="Remove it, or put it on the line that a finding points at.",
+            subject=each.check,
+        )
+
+
+def _read(source: Source, tree: ir.File | None) -> Iterator[Suppression]:
+    commented = {source.position(start)[0]: start for start in (tree.comments if tree else ())}
+    for match in _COMMENT.finditer(source.text):
+        place = place_in(source, match.start(), match.end())
+        if tree and commented.get(place.line, match.end()) > match.start():
+            continue  # it is part of a string
+        lines = range(1, len(source.lines) + 1)
+        if not match[1]:
+            code = (
+                at
+                for at in lines[place.line - 1 :]
+                if source.lines[at - 1].strip()[:1] not in ("#", "")
+            )
+            line = next(code, place.line)
+            lines = _statement_at(line, tree.body, source) if tree else range(line, line + 1)
+        for check in (match[2] or "").replace(",", " ").split() or [""]:
+            yield Suppression(place, check, lines)
+
+
+def _statement_at(line: int, block: Sequence[ir.Syntax], source: Source) -> range:
+    """The lines of a simple statement, of a compound one's head, or of a whole definition."""
+
+    def span(*nodes: ir.Syntax) -> range:
+        first, last = min(each.start for each in nodes), max(each.end for each in nodes)
+        return range(source.position(first)[0], source.position(last)[0] + 1)
+
+    for node in block:
+        whole = span(node, *getattr(node, "decorators", ()))
+        if line not in whole:
+            continue
+        match node:
+            case ir.Function(body=body) | ir.Class(body=body):
+                head = [each for each in node.children() if each not in body]
+                if line <= max(
+                    [source.position(node.start)[0], *(span(each)[-1] for each in head)]
+                ):
+                    return whole
+                return _statement_at(line, body, source)
+            case ir.Branch() | ir.Try() | ir.Loop(is_expression=False) | ir.Handler():
+                return _statement_at(line, node.children(), source)
+        return whole
+    return range(line, line + 1)
