@@ -83,22 +83,18 @@ def _read(source: Source, tree: ir.File | None) -> Iterator[Suppression]:
 def _statement_at(line: int, block: Sequence[ir.Syntax], source: Source) -> range:
     """The lines of a simple statement, of a compound one's head, or of a whole definition."""
 
-    def span(*nodes: ir.Syntax) -> range:
-        first, last = min(each.start for each in nodes), max(each.end for each in nodes)
-        return range(source.position(first)[0], source.position(last)[0] + 1)
+    def span(node: ir.Syntax) -> range:
+        first = min(each.start for each in (node, *getattr(node, "decorators", ())))
+        return range(source.position(first)[0], source.position(node.end)[0] + 1)
 
     for node in block:
-        whole = span(node, *getattr(node, "decorators", ()))
+        whole = span(node)
         if line not in whole:
             continue
         match node:
             case ir.Function(body=body) | ir.Class(body=body):
-                head = [each for each in node.children() if each not in body]
-                if line <= max(
-                    [source.position(node.start)[0], *(span(each)[-1] for each in head)]
-                ):
-                    return whole
-                return _statement_at(line, body, source)
+                is_head = not body or line < span(body[0])[0] or line == span(node)[0]
+                return whole if is_head else _statement_at(line, body, source)
             case ir.Branch() | ir.Try() | ir.Loop(is_expression=False) | ir.Handler():
                 return _statement_at(line, node.children(), source)
         return whole

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from auditor.pipeline import Job
 
 _QUIET_SECONDS = 1.0
+_INTERRUPTED = 130
 
 
 class Refusal(click.ClickException):
@@ -34,6 +35,8 @@ class Command(click.Command):
             return super().invoke(ctx)
         except AuditError as error:
             raise Refusal(inert(str(error))) from error
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
         finally:
             gc.freeze()
             gc.enable()

@@ -1,8 +1,8 @@
 """Which files may matter, judged by their bytes, and which of those could not be analysed."""
 
 from dataclasses import dataclass
-from functools import partial
 
+from auditor.loading.project import DATA_SUFFIXES
 from auditor.program.module import Module
 from auditor.program.modules import Modules, may_hold_numbers
 from auditor.source import Source
@@ -18,28 +18,24 @@ class Unreadable:
 
 
 def relevant_modules(modules: Modules, spec: Spec) -> list[Module]:
-    return modules.where(partial(_holds_wire_value, spec=spec))
+    """Those that hold a wire value, and production code that imports an SDK."""
+    sdks = {name for name in spec.identity.imports if not modules.locate(name, "")}
+
+    def is_relevant(source: Source) -> bool:
+        if may_hold_numbers(source, spec.codes.watched.members):
+            return True
+        if not spec.telltales.isdisjoint(source.strings):
+            return True
+        return source.path not in modules.inventory.tests and not sdks.isdisjoint(source.imported)
+
+    return modules.where(is_relevant)
 
 
 def find_unreadable(modules: Modules, spec: Spec) -> list[Unreadable]:
     found = []
     for path, problem in modules.problems.items():
-        source = modules.sources.get(path) or modules.inventory.manifests.get(path)
-        if source is None or _may_matter(source, spec):
-            is_fixture = path in modules.sources and not path.endswith(".py")
+        manifest = modules.inventory.manifests.get(path)
+        if not manifest or any(name.encode() in manifest.strings for name in spec.sdks):
+            is_fixture = path.endswith(DATA_SUFFIXES)
             found.append(Unreadable(path, problem.line, problem.cause, not is_fixture))
     return found
-
-
-def _holds_wire_value(source: Source, spec: Spec) -> bool:
-    return may_hold_numbers(source, spec.codes.watched.members) or not spec.telltales.isdisjoint(
-        source.strings
-    )
-
-
-def _may_matter(source: Source, spec: Spec) -> bool:
-    if source.is_code:
-        return _holds_wire_value(source, spec) or not source.imported.isdisjoint(
-            spec.identity.imports
-        )
-    return _holds_wire_value(source, spec) or any(n.encode() in source.strings for n in spec.sdks)

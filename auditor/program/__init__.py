@@ -69,5 +69,5 @@ class Program(Evaluator):
         for node in ir.walk(*roots):
             if isinstance(node, ir.Literal):
                 yield node.value
-            elif isinstance(node, ir.Name | ir.Get) and node.name.isupper():
+            elif ir.name_of(node).isupper() or getattr(node, "operator", "") == "+":
                 yield from self.values(node).known

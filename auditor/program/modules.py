@@ -21,6 +21,9 @@ class Modules:
         self.inventory = inventory
         self.sources = inventory.sources
         self.problems = dict(inventory.problems)
+        """The files that a question needed and that could not be read."""
+        self._failed: dict[str, UnreadableError] = {}
+        self._production = [s for s in self.sources.values() if s.path not in inventory.tests]
         self._trees = trees
         self._loaded: dict[str, Module] = {}
         self._by_suffix: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -37,18 +40,26 @@ class Modules:
         return ir.path_of(node) in self.inventory.tests
 
     def load(self, sources: Iterable[Source]) -> list[Module]:
-        wanted = [source for source in sources if source.path not in self.problems]
-        missing = [source for source in wanted if source.path not in self._loaded]
-        for source, tree in self._trees.lower(missing) if missing else ():
-            if isinstance(tree, UnreadableError):
-                self.problems[source.path] = tree
-            else:
-                self._loaded[source.path] = Module(source, tree)
+        wanted = list(sources)
+        self._parse(wanted)
+        self.problems |= {s.path: self._failed[s.path] for s in wanted if s.path in self._failed}
         return [self._loaded[source.path] for source in wanted if source.path in self._loaded]
 
+    def _parse(self, sources: Iterable[Source]) -> None:
+        missing = [s for s in sources if s.path not in self._loaded and s.path not in self._failed]
+        for source, tree in self._trees.lower(missing) if missing else ():
+            if isinstance(tree, UnreadableError):
+                self._failed[source.path] = tree
+            else:
+                self._loaded[source.path] = Module(source, tree)
+
     def where(self, may_hold: Callable[[Source], bool], *, tests: bool = True) -> list[Module]:
-        sources = (s for s in self.sources.values() if tests or s.path not in self.inventory.tests)
-        return self.load(filter(may_hold, sources) if self._trees.is_selective else sources)
+        sources = list(self.sources.values()) if tests else self._production
+        selected = self.load(filter(may_hold, sources))
+        if self._trees.is_selective:
+            return selected
+        self._parse(sources)
+        return [self._loaded[source.path] for source in sources if source.path in self._loaded]
 
     def strings(self, texts: Iterable[str], *, tests: bool = True) -> list[ir.Literal]:
         """The literals equal to one of the texts, ignoring case."""

@@ -174,9 +174,7 @@ class Draft:
             telling = [
                 each for each in added if any(mentions(text, each) for text in self._items.values())
             ]
-            tokens = (
-                telling[:1] if len(added) == 1 else [method, *telling[-1:]] if telling else added
-            )
+            tokens = [method, telling[-1]] if telling and added[1:] else added
             cite = self._cite(f"The result of {method} requires {listed(added)}.", *tokens)
             yield method, {"mark": marks[0], "required": added, "cite": cite}
 

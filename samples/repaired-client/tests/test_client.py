@@ -7,8 +7,9 @@ def server_failing_with(code, message):
 
 
 def test_a_version_rejection_stops_the_client():
+    server = server_failing_with(-32022, "Unsupported protocol version")
     with pytest.raises(ConnectionError):
-        connect(server_failing_with(-32022, "Unsupported protocol version"))
+        connect(server)
 
 
 def test_an_old_server_gets_the_handshake():

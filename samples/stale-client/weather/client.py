@@ -17,7 +17,7 @@ def connect(post: Post) -> str:
     if is_version_rejection(reply):
         raise ConnectionError("the server shares no protocol version with this client")
     offer = {"protocolVersion": "2025-11-25", "capabilities": {}}
-    post({"jsonrpc": "2.0", "id": 2, "method": "initialize", "params": offer}, {})
+    post({"id": 2, "method": "initialize", "params": offer}, {})  # expect: unsafe-fallback
     return "legacy"
 
 

@@ -1,0 +1,2 @@
+def test_handshake(send):
+    assert send("initialize", {})["serverInfo"]

@@ -1,0 +1,6 @@
+class RpcError(Exception):
+    pass
+
+
+class VersionRefused(RpcError):
+    pass

@@ -1,0 +1,101 @@
+"""Selection, the cache and the workers change the cost of an audit, and never its result."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import COMMAND, SAMPLES, STALE
+
+from auditor import limits
+from auditor.loading.trees import Engine
+from auditor.pipeline import opened, result_of
+from auditor.settings import Settings
+
+FOUND = ["app.py:2 stale-error-code"]
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("SPEC_AUDITOR_CACHE_DIR", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+def audited(path, **engine):
+    with opened([path], Settings(), Engine(**engine)) as jobs:
+        return result_of([job.run() for job in jobs])
+
+
+def parsed(project):
+    totals = [0]
+    audited(project.root, progress=lambda done, total: totals.append(total))
+    return totals[-1]
+
+
+@pytest.mark.parametrize(
+    "sample", sorted(SAMPLES.glob("*/pyproject.toml")), ids=lambda p: p.parent.name
+)
+def test_results_are_the_same_cold_warm_and_unselected(sample, cache):
+    cold = audited(sample.parent)
+    assert cold == audited(sample.parent) == audited(sample.parent, selective=False)
+
+
+def test_results_are_the_same_with_one_worker_or_many(project):
+    project.write({f"m{at}.py": STALE + f"# {at:>200000}" for at in range(8)})
+    one = audited(project.root, cache=False, workers=1)
+    assert len(one.findings) == 8
+    assert one == audited(project.root, cache=False, workers=4)
+
+
+def test_only_relevant_files_that_changed_are_parsed(project, cache):
+    project.write({"app.py": STALE, "other.py": "BUSY = -32010", "plain.py": "a = 1"})
+    assert [
+        parsed(project),
+        parsed(project),
+        parsed(project.write({"app.py": STALE + "b = 2"})),
+    ] == [2, 0, 1]
+
+
+def test_another_version_parses_again(project, cache, monkeypatch):
+    parsed(project.write({"app.py": STALE}))
+    monkeypatch.setattr("auditor.loading.cache.VERSION", "99")
+    assert parsed(project) == 1
+
+
+def test_changed_rules_take_effect_at_once(project, cache):
+    project.write({"app.py": STALE, "own.toml": 'extends = "2026-07-28"'})
+    assert project.found(rules="own.toml") == FOUND
+    assert project.write({"own.toml": 'extends = "2025-11-25"'}).found(rules="own.toml") == []
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:-9], lambda data: data[::-1]]
+)
+def test_a_damaged_cache_costs_only_time(project, cache, damage):
+    project.write({"app.py": STALE}).found()
+    for entry in cache.iterdir():
+        entry.write_bytes(damage(entry.read_bytes()))
+    assert project.found() == FOUND
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(project, cache):
+    cache.write_text("a file stands in its place")
+    assert project.write({"app.py": STALE}).found() == FOUND
+
+
+def test_runs_may_share_a_cache(project, cache):
+    project.write({f"m{at}.py": STALE + f"# {at}" for at in range(20)})
+    runs = [subprocess.Popen([*COMMAND, "check"], stdout=subprocess.PIPE) for _ in range(3)]
+    [output] = {run.communicate()[0] for run in runs}
+    assert b"20 errors" in output
+
+
+def test_the_cache_is_bounded(project, cache, monkeypatch):
+    monkeypatch.setattr(limits, "CACHE_BYTES", 20_000)
+    project.write({f"m{at}.py": STALE + f"# {at}" for at in range(20)}).found()
+    assert 0 < len(list(cache.iterdir())) <= 5
+
+
+def test_no_cache_leaves_nothing_behind(project, cache):
+    assert project.write({"app.py": STALE}).run("check", "--no-cache").exit_code == 1
+    assert not cache.exists()
+    assert sorted(each.name for each in Path().iterdir()) == ["app.py", "pyproject.toml"]
