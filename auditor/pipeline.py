@@ -71,7 +71,8 @@ class Job:
         self.inventory = Inventory(target.project, settings)
 
     def facts(self) -> Facts:
-        return Facts(Modules(self.inventory, self.trees), self.spec, self.settings.speaks)
+        modules = Modules(self.inventory, self.trees, self.spec.signs)
+        return Facts(modules, self.spec, self.settings.speaks)
 
     def run(self, *, use_baseline: bool = True) -> "Outcome":
         facts = self.facts()

@@ -1,9 +1,10 @@
 """One file's bytes, and the text and positions that follow from them."""
 
 import json
+import posixpath
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import decode_source
@@ -14,15 +15,19 @@ from auditor.errors import UnreadableError
 
 _WORD_BYTES = (ascii_letters + digits + "_").encode()
 _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES or byte > 127 else 32 for byte in range(256))
-_QUOTED = re.compile(rb"""["']([\w./$#:-]{3,100})(?=["'\\{])""")
-_IMPORT = re.compile(rb"[\r\n][ \t\xef\xbb\xbf]*(?:from|import) +(\w+)")
+# Each pattern starts with a literal, which makes the search several times faster.
+_QUOTED = re.compile(rb'"([\w./$#:-]{3,100})(?=["\\{])')
+_IMPORT = re.compile(rb"\n[ \t\xef\xbb\xbf]*(?:from|import)[ \t]+(\w+)")
+_ODD_NUMBERS = (re.compile(rb"0[xob]"), re.compile(rb"_\d(?<=\d..)"), re.compile(rb"~[ (]*\d"))
 _UNQUOTED = re.compile(rb"[\w./-]{3,100}")
+_FEW = 8
 
 
 class Source:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.data = data
+        self._searches = 0
 
     @property
     def is_code(self) -> bool:
@@ -42,26 +47,54 @@ class Source:
     @cached_property
     def searchable(self) -> bytes:
         """The bytes, with ASCII text findable in the wide encodings too."""
-        return self.data.replace(b"\0", b"")
+        return self.data.replace(b"\0", b"") if b"\0" in self.data else self.data
+
+    @cached_property
+    def lowered(self) -> bytes:
+        return self.searchable.lower()
 
     @cached_property
     def identifiers(self) -> frozenset[bytes]:
         return frozenset(self.searchable.translate(_ONLY_WORDS).split())
 
+    def has_word(self, word: bytes) -> bool:
+        """A few searches cost less than splitting the file into words, and many cost more."""
+        self._searches += 1
+        return (self._searches > _FEW or word in self.searchable) and word in self.identifiers
+
     @cached_property
     def strings(self) -> frozenset[bytes]:
         """In lower case, every word-like text that may be a whole string in this file."""
-        pattern = _QUOTED if self.is_code else _UNQUOTED
-        return frozenset(pattern.findall(self.searchable.lower()))
+        if not self.is_code:
+            return frozenset(_UNQUOTED.findall(self.lowered))
+        return frozenset(_QUOTED.findall(self.lowered.replace(b"'", b'"')))
 
     @cached_property
     def imported(self) -> frozenset[str]:
         """The top-level packages that it seems to import."""
-        return frozenset(name.decode() for name in _IMPORT.findall(b"\n" + self.searchable))
+        lines = b"\n" + self.searchable.replace(b"\r", b"\n")
+        return frozenset(name.decode() for name in _IMPORT.findall(lines))
+
+    def may_import(self, packages: Sequence[str]) -> bool:
+        is_named = any(package.encode() in self.searchable for package in packages)
+        return is_named and not self.imported.isdisjoint(packages)
+
+    def may_hold_number(self, wanted: range) -> bool:
+        """However it is spelled, and with either sign. `~6` spells -7."""
+        low, high = sorted((abs(wanted[0]), abs(wanted[-1])))
+        digits = (
+            posixpath.commonprefix([str(low), str(high)]) if len(str(low)) == len(str(high)) else ""
+        )
+        if digits.encode() not in self.searchable and not self._has_odd_number:
+            return False
+        return any(each in wanted or -each in wanted or ~each in wanted for each in self._numbers)
 
     @cached_property
-    def numbers(self) -> frozenset[int]:
-        """The magnitude of every whole number that may be a literal, however it is spelled."""
+    def _has_odd_number(self) -> bool:
+        return any(pattern.search(self.lowered) for pattern in _ODD_NUMBERS)
+
+    @cached_property
+    def _numbers(self) -> frozenset[int]:
         found = set()
         for spelling in (word for word in self.identifiers if word < b":" and len(word) < 80):
             with suppress(ValueError):

@@ -55,7 +55,7 @@ def test_other_kinds_of_file_take_comments_too(project):
     project.write(
         {
             "requirements.txt": "mcp<2  # spec-auditor: ignore[stale-dependency]",
-            "broken.py": "# spec-auditor: ignore-file[unreadable-file]\nimport mcp\ndef (:",
+            "broken.py": "# spec-auditor: ignore-file[unreadable-file]\na = -32010\ndef (:",
         }
     )
     assert "Suppressed by comments: 2." in project.run("check").stdout

@@ -26,11 +26,7 @@ def unknown_meta_key(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A near miss of a key that the specification defines."""
     for node, key in facts.envelopes.near_misses():
         text, is_test = facts.program.text(node), facts.program.is_test(node)
-        uses = [
-            site
-            for site in facts.program.sites(node)
-            if facts.program.is_test(site.node) == is_test
-        ]
+        uses = facts.program.sites(node)
         outcome = (
             "finds nothing under it"
             if all(site.is_read for site in uses)

@@ -13,14 +13,24 @@ from auditor.words import listed
 def unsafe_fallback(facts: Facts, spec: Spec) -> Iterator[Report]:
     """The legacy handshake is reached after a modern rejection, or only on one particular code."""
     for fallback in facts.fallbacks:
-        if spec.negotiation and (report := _unsafe(fallback, spec.negotiation, spec)):
+        rules = spec.negotiation
+        if rules and isinstance(fallback, Fallback) and (report := _unsafe(fallback, rules, spec)):
             yield report
 
 
 def negotiation_branch(facts: Facts, spec: Spec) -> Iterator[Report]:
     """Every other place that decides between modern and legacy, and on what."""
     for fallback in facts.fallbacks:
-        if (rules := spec.negotiation) and not _unsafe(fallback, rules, spec):
+        if not isinstance(fallback, Fallback):
+            yield Report(
+                at=(fallback, ""),
+                severity=Severity.NOTE,
+                message=(
+                    "This function probes and may shake hands, but has too many paths to follow. "
+                    "Check by hand that a version rejection stops it."
+                ),
+            )
+        elif (rules := spec.negotiation) and not _unsafe(fallback, rules, spec):
             yield Report(
                 at=(fallback.step, "falls back here"),
                 severity=Severity.NOTE,

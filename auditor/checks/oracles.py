@@ -10,6 +10,7 @@ from auditor.checks.revision import draft_change
 from auditor.facts import Facts
 from auditor.facts.wire import WireValue
 from auditor.finding import Severity
+from auditor.program.modules import Part
 from auditor.spec.model import Spec
 from auditor.words import counted, listed, quoted
 
@@ -18,7 +19,7 @@ def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:
     """Tests lean on a production constant for a wire value, and no test pins that value."""
     unpinned: dict[ir.Bind, list[WireValue]] = defaultdict(list)
     for wire in facts.wire_values:
-        if wire.constant and facts.oracles.leaning(wire) and not facts.oracles.is_pinned(wire):
+        if wire.constant and not facts.oracles.is_pinned(wire) and facts.oracles.leaning(wire):
             unpinned[wire.constant].append(wire)
     for constant, values in unpinned.items():
         wire = next((each for each in values if each.released is not None), values[0])
@@ -43,16 +44,16 @@ def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
     """Tests pin a superseded value or shape, and none pins the released one."""
     for rule, error in spec.errors.items():
         for old in (each.code for each in error.was if each.code in spec.codes.watched):
-            pins = facts.oracles.code_pins(old, rule) if error.code else []
-            if pins and error.code and not facts.oracles.code_pins(error.code, rule):
+            pins = list(facts.oracles.pins(old, rule)) if error.code else []
+            if pins and error.code and not any(facts.oracles.pins(error.code, rule)):
                 twins = [c.node for c in facts.codes.numbered(old) if facts.staleness.is_fault(c)]
                 change = f'{old} for "{error.title}"', str(error.code)
                 yield from _stale(pins, twins, change, rule, error.cite, facts, spec)
     for name, draft in spec.provisional.items():
-        held = [
-            use for use in facts.drafts.uses(draft, tests=True) if facts.oracles.is_held(use.node)
-        ]
-        if held and not facts.oracles.text_pins(draft.now):
+        if not draft.now or any(facts.oracles.pins(draft.now)):
+            continue
+        uses = facts.drafts.uses(draft, Part.TESTS)
+        if held := [use for use in uses if facts.oracles.is_held(use.node)]:
             produced = (*facts.drafts.uses(draft), *facts.drafts.declarations(draft))
             twins = [use.node for use in produced if not use.is_beside_released]
             pins, change = [use.node for use in held], draft_change(draft, held[0].was)

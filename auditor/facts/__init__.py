@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from auditor import ir
 from auditor.facts.codes import Codes
 from auditor.facts.decisions import Decision, find_decisions
 from auditor.facts.drafts import Drafts
@@ -63,7 +64,7 @@ class Facts:
         )
 
     @cached_property
-    def fallbacks(self) -> list[Fallback]:
+    def fallbacks(self) -> list[Fallback | ir.Function]:
         rules, parts = self._spec.negotiation, (self.lanes, self.codes, self.names, self.requests)
         return list(Fallbacks(self.program, self._spec, rules, *parts)) if rules else []
 

@@ -11,6 +11,7 @@ from auditor.program import Program
 from auditor.program.flow import Role, Site
 from auditor.program.memo import memoized
 from auditor.program.module import scope_of
+from auditor.program.modules import Part
 from auditor.spec.model import Error, Spec
 from auditor.words import words_of
 
@@ -68,15 +69,15 @@ class Codes:
     @memoized(())
     def watched(self) -> tuple[Code, ...]:
         span = self._spec.codes.watched
-        origins = self._program.with_computed(self._program.modules.numbers(span.members))
+        origins = self._program.with_computed(self._program.modules.numbers(span.members, Part.ALL))
         found = ((origin, self._number(origin)) for origin in origins)
         return tuple(self._code(origin, value) for origin, value in found if value in span)
 
-    @memoized(())
-    def numbered(self, value: int) -> tuple[Code, ...]:
+    def numbered(self, value: int) -> Iterator[Code]:
+        """Of a number outside the watched range, only those in tests."""
         if value in self._spec.codes.watched:
-            return tuple(code for code in self.watched() if code.value == value)
-        return tuple(self._code(each, value) for each in self._program.modules.numbers([value]))
+            return (code for code in self.watched() if code.value == value)
+        return (self._code(each, value) for each in self._program.modules.in_tests(value))
 
     def lane(self, use: CodeUse) -> Lane | None:
         return self._lanes.of(use.node)
@@ -124,6 +125,7 @@ class Codes:
         value = self._program.value(origin)
         return int(str(value)) if str(value).removeprefix("-").isdecimal() else 0
 
+    @memoized(None)
     def _code(self, origin: ir.Syntax, value: int) -> Code:
         sites = self._program.sites(origin)
         # Digits in a string can be tested for, but an error's code is always sent as a number.

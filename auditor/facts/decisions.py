@@ -63,6 +63,6 @@ def _branches_on(test: ir.Syntax, program: Program, names_left: int) -> Iterator
             case ir.Exit(kind="return") if isinstance(scope := scope_of(parent), ir.Function):
                 holder = scope
         if holder and holder.name and names_left:
-            for reference in program.resolver.references(holder, False):
+            for reference in program.resolver.references(holder):
                 yield from _branches_on(reference, program, names_left - 1)
         return

@@ -13,6 +13,7 @@ from auditor.facts.results import Results
 from auditor.program import Program
 from auditor.program.flow import Role, Site
 from auditor.program.module import scope_of
+from auditor.program.modules import Part
 from auditor.program.resolver import is_written
 from auditor.spec.model import Provisional, Spec
 from auditor.words import says, snake_case, words_of
@@ -37,28 +38,25 @@ class Drafts:
     names: Names
     results: Results
 
-    def uses(self, rule: Provisional, *, tests: bool = False) -> list[DraftUse]:
-        """Those in tests, or else those in production."""
+    def uses(self, rule: Provisional, part: Part = Part.PRODUCTION) -> list[DraftUse]:
         find = {
             "text": self._texts,
             "field": self._fields,
             "data": self._data,
             "required": self._demands,
         }[rule.kind]
-        found = (use for was in rule.was for use in find(rule, was, tests))
+        found = (use for was in rule.was for use in find(rule, was, part))
         return [use for use in found if not self.protocols.is_foreign(use.node)]
 
-    def _texts(self, rule: Provisional, was: str, tests: bool) -> Iterator[DraftUse]:
+    def _texts(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         if (
             rule.under
             and rule.now not in self.spec.modern_versions
             and not self._mentions(rule.under)
         ):
             return  # a common word is not even looked for
-        for origin in self.names.literals(was, tests):
-            sites = tuple(
-                s for s in self.program.sites(origin) if self.program.is_test(s.node) == tests
-            )
+        for origin in self.names.literals(was, part):
+            sites = self.program.sites(origin)
             if rule.under and not (
                 self.protocols.is_own(origin) and any(self._is_under(s, rule.under) for s in sites)
             ):
@@ -68,7 +66,7 @@ class Drafts:
             yield DraftUse(origin, was, "expects" if is_read else "sends", is_beside, sites)
 
     def _mentions(self, key: str) -> bool:
-        return any(self.names.literals(key, tests) for tests in (False, True))
+        return bool(self.names.literals(key)) or any(self.program.modules.in_tests(key))
 
     def _is_under(self, site: Site, key: str) -> bool:
         """Whether the value is given to, or compared with, something of that name."""
@@ -81,12 +79,12 @@ class Drafts:
         names = (ir.name_of(self.program.behind(each)) + " " + ir.name_of(each) for each in near)
         return any(says(name, [words_of(key)]) for name in names)
 
-    def _fields(self, rule: Provisional, was: str, tests: bool) -> Iterator[DraftUse]:
+    def _fields(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         """A field that left the top of one method's result: written, read, or declared."""
         shapes = self.program.shapes
         built = (
-            self.results.marked(rule.under, tests=True)
-            if tests
+            self.results.marked(rule.under, Part.TESTS)
+            if part is Part.TESTS
             else (r.record for r in self.results.of(rule.under))
         )
         for record in built:
@@ -94,19 +92,21 @@ class Drafts:
                 yield DraftUse(
                     entry[0], was, "sends", self.names.is_among([rule.now], [scope_of(record)])
                 )
-        if not self.names.sites(rule.under, tests=tests) and not self.names.sites(
-            self.spec.results[rule.under].mark, tests=tests
+        if not self.names.sites(rule.under, part) and not self.names.sites(
+            self.spec.results[rule.under].mark, part
         ):
             return
-        for site in self.names.sites(was, tests=tests):
+        for site in self.names.sites(was, part):
             if site.is_read and self._reads_result_of(rule.under, site):
                 yield DraftUse(site.node, was, "expects", self.names.is_beside(site, rule.now))
 
     def declarations(self, rule: Provisional) -> Iterator[DraftUse]:
         """The models that cannot be filled without a field which peers no longer send there."""
         mark = self.spec.results[rule.under].mark if rule.kind == "field" else ""
-        for spelling in {mark, snake_case(mark)} - {""}:
-            for name in self.program.modules.named(spelling, tests=False):
+        for spelling in (
+            sorted({mark, snake_case(mark)}) if mark and self.program.modules.is_spoken else ()
+        ):
+            for name in self.program.modules.named(spelling, Part.PRODUCTION):
                 field, model = name.parent, name.parent and name.parent.parent
                 if is_written(name) and isinstance(field, ir.Bind) and isinstance(model, ir.Class):
                     yield from self._declared_in(model, rule)
@@ -139,10 +139,10 @@ class Drafts:
                 return node is not scope or self.lanes.guarded(read.node) is not Lane.LEGACY
         return False
 
-    def _data(self, rule: Provisional, was: str, tests: bool) -> Iterator[DraftUse]:
+    def _data(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         """A key of one error's data."""
         code = self.spec.errors[rule.under].code
-        for site in self.names.sites(was, tests=tests):
+        for site in self.names.sites(was, part):
             data = site.consumer.parent
             if (
                 site.role is Role.KEYED
@@ -162,9 +162,9 @@ class Drafts:
                 if code in self.program.values_below(tested):
                     yield DraftUse(site.node, was, "expects", self.names.is_beside(site, rule.now))
 
-    def _demands(self, rule: Provisional, was: str, tests: bool) -> Iterator[DraftUse]:
+    def _demands(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         """A key that became optional, where its absence is refused."""
-        for site in () if tests else self.names.sites(was):
+        for site in () if part is Part.TESTS else self.names.sites(was):
             if self._is_demanded(site, was):
                 yield DraftUse(site.node, was, "expects")
 

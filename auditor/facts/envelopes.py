@@ -12,6 +12,7 @@ from auditor.facts.requests import Request, Requests
 from auditor.program import Program
 from auditor.program.flow import Role
 from auditor.program.memo import memoized
+from auditor.program.modules import Part
 from auditor.program.shapes import Shape
 from auditor.spec.model import Headers, Meta, Spec
 from auditor.words import listed
@@ -59,10 +60,8 @@ class Envelopes:
 
     @memoized(())
     def built(self) -> tuple[Request, ...]:
-        methods = self._spec.methods
-        return tuple(
-            r for tests in (False, True) for m in methods for r in self._requests.of(m, tests)
-        )
+        searches = self._requests.of, self._requests.posted_in_tests
+        return tuple(each for search in searches for m in self._spec.methods for each in search(m))
 
     def incomplete(self) -> Iterator[tuple[Request, list[Gap]]]:
         meta, headers = self._spec.meta, self._spec.headers
@@ -96,7 +95,9 @@ class Envelopes:
         """Each misspelled key with the right spelling, unless it is only a second choice."""
         program, names = self._program, self._names
         bare = dict.fromkeys(self._keys_in_meta())
-        for node in dict.fromkeys([*names.prefixed(), *bare]):
+        for node in dict.fromkeys(
+            [*names.prefixed(Part.PRODUCTION), *names.prefixed(Part.TESTS), *bare]
+        ):
             key = names.intended_key(program.text(node), is_in_meta=node in bare)
             is_spelled_here = not isinstance(node, ir.Name | ir.Get)
             if key and is_spelled_here and not names.is_second_choice(node, key):
@@ -173,7 +174,7 @@ class Envelopes:
             if ir.enclosing(node, ir.Function) in (ir.enclosing(request.node, ir.Function), None)
             and not self._is_also_used_apart(node)
         } | self._misplaced()
-        sites = self._names.sites(key) + (self._names.sites(key, tests=True) if with_tests else [])
+        sites = self._names.sites(key) + (self._names.sites(key, Part.TESTS) if with_tests else [])
         written = (site.operand for site in sites if site.role in (Role.KEYED, Role.SENT))
         return [node for node in written if node not in own]
 

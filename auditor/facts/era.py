@@ -10,6 +10,7 @@ from auditor import ir
 from auditor.facts.protocols import Protocols
 from auditor.loading.manifest import Dependency
 from auditor.program import Program
+from auditor.program.modules import Part
 from auditor.spec.model import Marks, Spec
 
 
@@ -87,7 +88,7 @@ def _admitted(versions: SpecifierSet, limit: str) -> list[Version]:
 def _literals(
     program: Program, texts: Sequence[str], is_own: Callable[[ir.Syntax], bool]
 ) -> Iterator[str]:
-    for node in program.modules.strings(texts, tests=False):
+    for node in (each for text in texts for each in program.modules.strings(text, Part.PRODUCTION)):
         if is_own(node):
             yield f'{_where(program, node)} has "{node.value}"'
 
@@ -95,7 +96,8 @@ def _literals(
 def _imports(program: Program, symbols: Sequence[str]) -> Iterator[str]:
     parts = [{part.encode() for part in symbol.split(".")} for symbol in symbols]
     modules = program.modules
-    for source in modules.sources.values():
+    importers = modules.importing(sorted({symbol.partition(".")[0] for symbol in symbols}))
+    for source in sorted(importers, key=lambda each: each.path):
         if source.path in modules.inventory.tests or not source.is_code:
             continue
         if any(needed <= source.identifiers for needed in parts):

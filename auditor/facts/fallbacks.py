@@ -12,7 +12,7 @@ from auditor.facts.requests import Requests
 from auditor.facts.scenario import Scenario, Trail
 from auditor.program import Program
 from auditor.program.calls import callers_of
-from auditor.program.paths import End, State
+from auditor.program.paths import End, State, TooManyPathsError
 from auditor.spec.model import Negotiation, Spec
 
 _MOST_CALLERS_UP = 3
@@ -45,7 +45,8 @@ class Fallbacks:
     names: Names
     requests: Requests
 
-    def __iter__(self) -> Iterator[Fallback]:
+    def __iter__(self) -> Iterator[Fallback | ir.Function]:
+        """A function stands for a fallback that has too many paths to follow."""
         probes = [
             *self._sendings(self.rules.probe, self.rules.probe_calls),
             *self._tried_requests(),
@@ -55,16 +56,26 @@ class Fallbacks:
         uses = (use for code in self.codes.watched() for use in code.uses if not use.is_test)
         code_tests = [use.node for use in uses if use.site.is_read]
         handshakes = self._sendings(self.rules.handshake, ())
-        marks = Landmarks(self.program, self.rules, self.lanes, probes, handshakes, code_tests)
+        rejection = self.spec.errors[self.rules.rejection]
+        marks = Landmarks(
+            self.program, self.rules, rejection, self.lanes, probes, handshakes, code_tests
+        )
         pending, leading, seen = functions_around(probes), frozenset[str](), set()
         for _ in range(1 + _MOST_CALLERS_UP):
             leading |= {function.name for function in pending}
-            found = {root: self._fallback(root, marks, leading) for root in pending}
-            for fallback in filter(None, found.values()):
-                if (fallback.probe, fallback.handshake) not in seen:
+            undecided = []
+            for root in pending:
+                try:
+                    fallback = self._fallback(root, marks, leading)
+                except TooManyPathsError:
+                    yield root
+                    continue
+                if fallback is None:
+                    undecided.append(root)
+                elif (fallback.probe, fallback.handshake) not in seen:
                     seen.add((fallback.probe, fallback.handshake))
                     yield fallback
-            pending = self._callers([root for root, fallback in found.items() if not fallback])
+            pending = self._callers(undecided)
 
     def _sendings(self, method: str, calls: Sequence[str]) -> list[ir.Syntax]:
         return [*(each.node for each in self.requests.of(method)), *self.requests.sdk_calls(calls)]
@@ -81,9 +92,7 @@ class Fallbacks:
 
     def _callers(self, functions: Sequence[ir.Function]) -> list[ir.Function]:
         resolver = self.program.resolver
-        return functions_around(
-            [call for each in functions for call in callers_of(each, resolver, tests=False)]
-        )
+        return functions_around([call for each in functions for call in callers_of(each, resolver)])
 
     def _fallback(
         self, root: ir.Function, marks: Landmarks, leading: frozenset[str]
@@ -91,14 +100,20 @@ class Fallbacks:
         if not marks.may_shake_hands(root):
             return None
 
-        def ends(code: int | None) -> _Ends:
-            scenario = Scenario(self.program, self.spec, self.rules, marks, leading, code)
+        def imagined(code: int | None) -> Scenario:
+            return Scenario(self.program, self.spec, self.rules, marks, leading, code)
+
+        def ends(scenario: Scenario) -> _Ends:
             return [end for end in scenario.run(root, State(Trail())) if end.state.history.probe]
 
-        legacy = {code: ends(code) for code in self.rules.legacy_answers}
-        rejected = ends(self.spec.errors[self.rules.rejection].code)
+        rejected = ends(imagined(self.spec.errors[self.rules.rejection].code))
+        legacy: dict[int, _Ends] = {}
+        last: Scenario | None = None
+        for code in self.rules.legacy_answers:
+            last = last if last and last.would_go_alike(code) else imagined(code)
+            legacy[code] = ends(last)
         failed = [end for each in (*legacy.values(), rejected) for end in each]
-        if not _halts(failed) or not _depends_on_answer(ends(None), failed):
+        if not _halts(failed) or not _depends_on_answer(ends(imagined(None)), failed):
             return None
         wrong = _wrongly_halting(rejected)
         witness = max(wrong or _halts(failed), key=lambda end: bool(end.state.history.guard))

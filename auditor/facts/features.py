@@ -14,6 +14,7 @@ from auditor.facts.requests import Request, Requests
 from auditor.program import Program
 from auditor.program.calls import call_taking, is_callee
 from auditor.program.flow import Role, Site
+from auditor.program.modules import Part
 from auditor.program.shapes import Shape
 from auditor.spec.model import Feature, Spec
 
@@ -81,7 +82,7 @@ class Features:
 
     def _symbols(self, feature: Feature) -> Iterator[FeatureUse]:
         for symbol in feature.symbols:
-            for node in self.program.outside_mentions(symbol.rpartition(".")[2], tests=False):
+            for node in self.program.outside_mentions(symbol, Part.PRODUCTION):
                 dotted = self.program.outside_symbol(node)
                 if dotted.endswith(f".{symbol}") and not ir.is_annotation(node):
                     is_called = is_callee(node)
@@ -95,9 +96,8 @@ class Features:
                     yield FeatureUse(node, symbol, lane or (Lane.MODERN if is_exposed else None))
 
     def _options(self, feature: Feature) -> Iterator[FeatureUse]:
-        modules, packages = self.program.modules, self.spec.identity.imports
         for name in (*feature.options, *feature.values):
-            for option in modules.named(name, packages, tests=False):
+            for option in self.program.outside_named(name, Part.PRODUCTION):
                 call = call_taking(option.value) if isinstance(option, ir.Entry) else None
                 if (
                     isinstance(option, ir.Entry)
@@ -130,6 +130,8 @@ class Features:
         return self._lane(request.node, feature, is_sent=True)
 
     def _lane(self, node: ir.Syntax, feature: Feature, *, is_sent: bool) -> Lane | None:
+        if feature.removable or not self.era.modern:
+            return None  # it would change nothing
         if feature.is_legacy_lane:  # a fallback lies behind a modern guard as often as not
             return Lane.LEGACY
         lane = self.lanes.of(node)

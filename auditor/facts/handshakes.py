@@ -11,6 +11,7 @@ from auditor.facts.names import Names
 from auditor.facts.requests import Requests
 from auditor.program import Program
 from auditor.program.module import scope_of
+from auditor.program.modules import Part
 from auditor.spec.model import Negotiation, Spec
 from auditor.words import words_of
 
@@ -38,9 +39,9 @@ class Handshakes:
     names: Names
     requests: Requests
 
-    def made(self, *, tests: bool) -> list[ir.Syntax]:
-        by_hand = (each.node for each in self.requests.of(self.rules.handshake, tests))
-        return [*by_hand, *self.requests.sdk_calls(self.rules.handshake_calls, tests=tests)]
+    def made(self, part: Part) -> list[ir.Syntax]:
+        by_hand = (each.node for each in self.requests.of(self.rules.handshake, part))
+        return [*by_hand, *self.requests.sdk_calls(self.rules.handshake_calls, part)]
 
     def modern_offers(self) -> Iterator[ir.Syntax]:
         """The versions that production code offers in a handshake, where they are modern."""
@@ -54,7 +55,9 @@ class Handshakes:
     def false_proofs(self) -> Iterator[ir.Syntax]:
         """Handshakes whose success is taken to show that the peer speaks the modern revision."""
         by_scope = {
-            scope_of(node): node for tests in (False, True) for node in self.made(tests=tests)
+            scope_of(node): node
+            for part in (Part.PRODUCTION, Part.TESTS)
+            for node in self.made(part)
         }
         for scope, node in by_scope.items():
             if isinstance(scope, ir.Function) and self._claims_modern(scope, node):
@@ -67,11 +70,11 @@ class Handshakes:
         served = self.requests.served(self.rules.probe)
         if not served or not self.names.literals(self.spec.revision):
             return None
-        if any(self.names.sites(text, tests=True) for text in self.spec.modern.strings):
+        if any(self.names.sites(text, Part.TESTS) for text in self.spec.modern.strings):
             return None
-        if self.era.has_modern_sdk or self.requests.sdk_calls(self.rules.probe_calls, tests=True):
+        if self.era.has_modern_sdk or self.requests.sdk_calls(self.rules.probe_calls, Part.TESTS):
             return None  # an SDK's client takes the modern lane unasked
-        made = self.made(tests=True)
+        made = self.made(Part.TESTS)
         return (served[0].node, made) if made else None
 
     def _is_modern(self, version: ir.Syntax) -> bool:

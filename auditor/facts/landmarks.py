@@ -6,14 +6,23 @@ from collections.abc import Iterable
 from auditor import ir
 from auditor.facts.lanes import Lane, Lanes
 from auditor.program import Program
-from auditor.program.calls import callee_of, is_callee
+from auditor.program.calls import callee_of
 from auditor.program.memo import memoized
-from auditor.spec.model import JSON_RPC_ERRORS, Negotiation
-from auditor.words import words_of
+from auditor.spec.model import JSON_RPC_ERRORS, Error, Negotiation
+from auditor.words import says, words_of
 
 _MOST_CALLS_DOWN = 3
 _CLIENT_WORDS = frozenset(("client", "session", "transport", "connection"))
-_ANSWER_FIELDS = ("error", "result", "status", "status_code", "raise_for_status")
+_ANSWER_FIELDS = (
+    "error",
+    "result",
+    "status",
+    "status_code",
+    "raise_for_status",
+    "ok",
+    "is_success",
+    "is_error",
+)
 
 
 class Landmarks:
@@ -21,6 +30,7 @@ class Landmarks:
         self,
         program: Program,
         rules: Negotiation,
+        rejection: Error,
         lanes: Lanes,
         probes: Iterable[ir.Syntax],
         handshakes: Iterable[ir.Syntax],
@@ -28,7 +38,9 @@ class Landmarks:
     ) -> None:
         self._program = program
         self._rules = rules
+        self._rejection = rejection
         self._lanes = lanes
+        self._inert: dict[ir.Syntax, bool] = {}
         self.probes = frozenset(probes)
         self._handshakes = frozenset(handshakes)
         functions = functions_around([*self.probes, *self._handshakes, *code_tests])
@@ -81,33 +93,72 @@ class Landmarks:
         callees = (self.callee(each) for each in nodes if isinstance(each, ir.Call))
         return depth > 0 and any(self.may_shake_hands(each, depth - 1) for each in callees if each)
 
-    @memoized(False)
-    def matters(self, function: ir.Function, depth: int = _MOST_CALLS_DOWN) -> bool:
-        """Whether it probes, shakes hands or looks at an answer, or calls something that does."""
-        calls = []
-        for node in ir.walk(*function.body):
-            if node in self.probes or node in self._handshakes:
-                return True
-            if isinstance(node, ir.Get) and node.name in _ANSWER_FIELDS and not is_callee(node):
-                return True
-            if isinstance(node, ir.Compare) and any(
-                self.codes_in(each) or getattr(each, "value", "") in _ANSWER_FIELDS
-                for each in node.operands
-            ):
-                return True
-            if isinstance(node, ir.Call):
-                calls.append(node)
-        if any(
-            self.is_handshake(call) or ir.name_of(call) in _ANSWER_FIELDS[-1:] for call in calls
-        ):
-            return True
-        return depth > 0 and any(
-            self.matters(each, depth - 1) for each in map(self.callee, calls) if each
+    def asks_for_rejection(self, call: ir.Call) -> bool:
+        name = ir.name_of(call)
+        subject = (
+            ir.name_of(call.arguments[-1]) if name == "isinstance" and call.arguments else name
         )
+        return words_of(name)[:1] in (("is",), ("isinstance",)) and says(
+            subject, self._rejection.words
+        )
+
+    @memoized(None)
+    def followed(self, node: ir.Call | ir.Get) -> ir.Function | None:
+        function = self.callee(node)
+        match function:
+            case ir.Function(body=[ir.Exit() | ir.Bind()]):
+                return function
+        return function if function and self._matters(function) else None
+
+    def is_inert(self, node: ir.Syntax) -> bool:
+        if node not in self._inert:
+            is_active = isinstance(node, ir.Exit) or (
+                isinstance(node, ir.Bind) and not _is_local(node)
+            )
+            is_active = (
+                is_active
+                or self._is_landmark(node)
+                or (isinstance(node, ir.Call) and bool(self.followed(node)))
+            )
+            self._inert[node] = isinstance(node, ir.Function) or (
+                not is_active and all(map(self.is_inert, node.children()))
+            )
+        return self._inert[node]
+
+    @memoized(False)
+    def _matters(self, function: ir.Function, depth: int = _MOST_CALLS_DOWN) -> bool:
+        """Whether it probes, shakes hands or looks at an answer, or calls something that does."""
+        if any(map(self._is_landmark, ir.walk(*function.body))):
+            return True
+        callees = (
+            self.callee(each) for each in ir.walk(*function.body) if isinstance(each, ir.Call)
+        )
+        return depth > 0 and any(self._matters(each, depth - 1) for each in callees if each)
+
+    def _is_landmark(self, node: ir.Syntax) -> bool:
+        match node:
+            case _ if node in self.probes or node in self._handshakes:
+                return True
+            case ir.Literal(value=str(text)):
+                is_tested = isinstance(node.parent, ir.Compare) and says(
+                    text, self._rejection.words
+                )
+                return is_tested or text in _ANSWER_FIELDS or text in self._rejection.data
+            case ir.Compare(operands=operands):
+                return any(map(self.codes_in, operands))
+            case ir.Call():
+                return self.is_handshake(node) or self.asks_for_rejection(node)
+        return False
 
 
 def functions_around(nodes: Iterable[ir.Syntax]) -> list[ir.Function]:
     return list(dict.fromkeys(filter(None, (ir.enclosing(node, ir.Function) for node in nodes))))
+
+
+def _is_local(bind: ir.Bind) -> bool:
+    """A comprehension's variable, or an item of a collection: neither is tracked."""
+    is_item = isinstance(bind.target, ir.Get) and not bind.target.is_attribute
+    return is_item or (isinstance(bind.parent, ir.Loop) and bind.parent.is_expression)
 
 
 def _is_abstract(function: ir.Function) -> bool:

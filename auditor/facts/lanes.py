@@ -68,7 +68,7 @@ class Lanes:
 
     @memoized(None)
     def _of_callers(self, function: ir.Function, callers_up: int) -> Lane | None:
-        calls = callers_of(function, self._program.resolver, tests=self._program.is_test(function))
+        calls = callers_of(function, self._program.resolver)
         return _agreed(self._lane(call, callers_up) for call in calls)
 
     @memoized(_NEITHER)

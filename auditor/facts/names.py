@@ -8,6 +8,8 @@ from auditor.program import Program
 from auditor.program.flow import Role, Site
 from auditor.program.memo import memoized
 from auditor.program.module import scope_of
+from auditor.program.modules import Part
+from auditor.source import Source
 from auditor.spec.model import Spec
 from auditor.words import words_of
 
@@ -23,43 +25,45 @@ class Names:
         return text.lower() if text.lower() in self._headers else text
 
     @memoized(())
-    def literals(self, text: str, tests: bool = False) -> tuple[ir.Syntax, ...]:
-        """Where the text is spelled out or put together: in tests, or else in production."""
-        program, meta = self._program, self._spec.meta
-        is_prefixed = meta and text.startswith(meta.prefix)
-        found = self.prefixed() if is_prefixed else program.modules.strings([text], tests=tests)
-        return tuple(
+    def literals(self, text: str, part: Part = Part.PRODUCTION) -> tuple[ir.Syntax, ...]:
+        """Where the text is spelled out or put together."""
+        found = [*self._program.modules.strings(text, part), *self.assembled(text, part)]
+        return tuple(node for node in dict.fromkeys(found) if self.is_spelled(node, text))
+
+    def assembled(self, text: str, part: Part) -> list[ir.Syntax]:
+        is_prefixed = self._spec.meta and text.startswith(self._spec.meta.prefix)
+        return [
             node
-            for node in found
-            if self.normal(program.text(node)) == self.normal(text)
-            and program.is_test(node) == tests
-        )
+            for node in (self.prefixed(part) if is_prefixed else ())
+            if self.is_spelled(node, text)
+        ]
+
+    def is_spelled(self, node: ir.Syntax, text: str) -> bool:
+        return self.normal(self._program.text(node)) == self.normal(text)
 
     @memoized(())
-    def imported(self, value: int | str) -> tuple[ir.Syntax, ...]:
+    def imported(self, value: int | str, part: Part) -> tuple[ir.Syntax, ...]:
         """Where an SDK's constant with this value is named."""
         wanted = self.normal(value) if isinstance(value, str) else value
         return tuple(
             node
             for name, known in self._spec.constants.items()
             if wanted in (known if isinstance(known, tuple) else (known,))
-            for node in self._program.outside_mentions(name)
+            for node in self._program.outside_mentions(name, part)
         )
 
-    def sites(self, *texts: str, tests: bool = False) -> list[Site]:
-        """Every use in tests, or else in production."""
-        is_test = self._program.is_test
-        origins = (
-            origin
-            for text in texts
-            for origin in (
-                *self.literals(text),
-                *(self.literals(text, True) if tests else ()),
-                *self.imported(text),
+    @memoized([])
+    def sites(self, text: str, part: Part = Part.PRODUCTION) -> list[Site]:
+        """Every use in production, or in tests, where it may come from a production constant."""
+        program = self._program
+        origins = [*self.literals(text, part), *self.imported(text, part)]
+        found = [site for origin in origins for site in program.sites(origin)]
+        if part is Part.TESTS:
+            borrowed = (
+                site for origin in self.literals(text) for site in program.sites(origin, Part.ALL)
             )
-        )
-        found = (site for origin in origins for site in self._program.sites(origin))
-        return [site for site in found if is_test(site.node) == tests]
+            found += [site for site in borrowed if program.is_test(site.node)]
+        return found
 
     def writes(self, text: str) -> list[Site]:
         """Where production code may put the text into a message as a key."""
@@ -75,9 +79,7 @@ class Names:
 
     def is_second_choice(self, origin: ir.Syntax, released: str) -> bool:
         """Whether each use of an old spelling stands beside one of the released spelling."""
-        uses = [
-            each for each in self._program.sites(origin) if not self._program.is_test(each.node)
-        ]
+        uses = self._program.sites(origin)
         return bool(uses) and all(self.is_beside(site, released) for site in uses)
 
     def is_beside(self, site: Site, released: str) -> bool:
@@ -88,12 +90,23 @@ class Names:
         return self.is_among([released], [scope_of(site.node)])
 
     @memoized(())
-    def prefixed(self) -> tuple[ir.Syntax, ...]:
-        """Every string that holds the distinctive word of the keys' prefix, however misspelled."""
-        if not self._spec.meta:
+    def prefixed(self, part: Part) -> tuple[ir.Syntax, ...]:
+        """The strings that hold the distinctive word of the keys' prefix, however misspelled.
+
+        A test file that has that word only within well-spelled keys is passed over.
+        """
+        if not (meta := self._spec.meta):
             return ()
-        mark = max(words_of(self._spec.meta.prefix), key=len, default=self._spec.meta.prefix)
-        return tuple(self._program.with_computed(self._program.modules.strings_holding(mark)))
+        mark = max(words_of(meta.prefix), key=len, default=meta.prefix)
+
+        def has_others(source: Source) -> bool:
+            spelled_well = sum(source.searchable.count(key.encode()) for key in meta.keys)
+            return source.lowered.count(mark.encode()) > spelled_well
+
+        found = self._program.modules.strings_holding(
+            mark, part, has_others if part is Part.TESTS else None
+        )
+        return tuple(self._program.with_computed(found))
 
     def intended_key(self, text: str, *, is_in_meta: bool = False) -> str:
         """The defined key that the text is a near miss of, or ""."""

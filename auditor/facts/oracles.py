@@ -1,6 +1,6 @@
 """What the tests know about a wire value by themselves, and what they take from production."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from auditor import ir
@@ -10,6 +10,7 @@ from auditor.facts.protocols import Protocols
 from auditor.facts.wire import WireValue
 from auditor.program import Program
 from auditor.program.flow import Role, Site
+from auditor.program.modules import Part
 from auditor.spec.model import Spec
 from auditor.words import says
 
@@ -40,38 +41,33 @@ class Oracles:
 
     def leaning(self, wire: WireValue) -> list[ir.Syntax]:
         """The places in tests that take the value from its production constant."""
-        direct = [site.node for site in wire.sites if self._leans(site)]
+        direct = [
+            site.node for site in self.program.sites(wire.node, Part.ALL) if self._leans(site)
+        ]
         return list(dict.fromkeys(each for node in direct for each in self._with_users(node, 0)))
 
     def is_pinned(self, wire: WireValue) -> bool:
         """Whether some test would notice another value."""
-        return any(map(self._is_held_to_literal, wire.sites)) or bool(self.pins(wire))
+        if any(self.pins(wire.value, wire.rule)):
+            return True
+        return any(map(self._is_held_to_literal, self.program.sites(wire.node, Part.ALL)))
 
-    def pins(self, wire: WireValue) -> list[ir.Syntax]:
-        if isinstance(wire.value, str):
-            return self.text_pins(wire.value)
-        return self.code_pins(wire.value, wire.rule)
-
-    def text_pins(self, text: str) -> list[ir.Syntax]:
-        return [*filter(self.is_held, self.names.literals(text, True)), *self._imported(text)]
-
-    def code_pins(self, value: int, rule: str = "") -> list[ir.Syntax]:
-        """Where tests hold the number; if it has many meanings, only where it has this one."""
-        if not rule:
-            written: Sequence[ir.Syntax] = self.program.modules.numbers([value])
-        else:
-            written = [
+    def pins(self, value: int | str, rule: str = "") -> Iterator[ir.Syntax]:
+        """Where tests hold the value; for a number with many meanings, where it has the rule's."""
+        written: Iterable[ir.Syntax] = self.program.modules.in_tests(value)
+        if isinstance(value, str):
+            written = (node for node in written if self.names.is_spelled(node, value))
+        elif rule:
+            written = (
                 code.node for code in self.codes.numbered(value) if self._may_mean(code, rule)
-            ]
-        pins = [
-            node
-            for node in written
-            if self.program.is_test(node)
-            and self.is_held(node)
-            and not self.protocols.is_foreign(node)
-        ]
-        is_shared = rule and value in self.spec.codes.standard.values()
-        return pins if is_shared else [*pins, *self._imported(value)]
+            )
+        yield from (
+            node for node in written if self.is_held(node) and not self.protocols.is_foreign(node)
+        )
+        if isinstance(value, str):
+            yield from filter(self.is_held, self.names.assembled(value, Part.TESTS))
+        if not rule or value not in self.spec.codes.standard.values():
+            yield from self.names.imported(value, Part.TESTS)
 
     def is_bad_on_purpose(self, node: ir.Syntax) -> bool:
         """Whether it is fed to a checker, which should complain of it."""
@@ -94,9 +90,6 @@ class Oracles:
             if not use.is_test and not use.is_beside_released
         }
         return meanings - {""} == {rule}
-
-    def _imported(self, value: int | str) -> list[ir.Syntax]:
-        return list(filter(self.program.is_test, self.names.imported(value)))
 
     def _leans(self, site: Site) -> bool:
         is_test = self.program.is_test
@@ -139,7 +132,7 @@ class Oracles:
             folder = ir.path_of(helper).removesuffix("conftest.py")
             users = tuple(
                 each
-                for each in self.program.modules.named(helper.name)
+                for each in self.program.modules.named(helper.name, Part.TESTS)
                 if isinstance(each, ir.Name) and ir.path_of(each).startswith(folder)
                 if any(isinstance(d, ir.Parameter) for d in self.program.resolver.definitions(each))
             )

@@ -1,5 +1,6 @@
 """The requests that a project builds by hand."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,8 +11,10 @@ from auditor.program import Program
 from auditor.program.calls import call_taking, callee_of, is_callee
 from auditor.program.flow import Role, Site
 from auditor.program.memo import memoized
+from auditor.program.modules import Part
 from auditor.program.resolver import Namespace
 from auditor.program.shapes import Shape
+from auditor.source import Source
 from auditor.spec.model import Spec
 from auditor.words import words_of
 
@@ -54,11 +57,29 @@ class Requests:
         self._names = names
 
     @memoized(())
-    def of(self, method: str, tests: bool = False) -> tuple[Request, ...]:
-        """Those in tests, or else those in production."""
-        sites = [each for each in self._names.sites(method, tests=tests) if each.role is Role.SENT]
+    def of(self, method: str, part: Part = Part.PRODUCTION) -> tuple[Request, ...]:
+        sites = [each for each in self._names.sites(method, part) if each.role is Role.SENT]
         found = (request for site in sites for request in self._built(site, method))
         return tuple(each for each in found if not self._protocols.is_foreign(each.node))
+
+    def posted_in_tests(self, method: str) -> list[Request]:
+        """Only from the files that post something and have a sign of the modern revision."""
+        signs = {
+            text.lower().encode()
+            for text in (*self._spec.modern_versions, *self._spec.modern.strings)
+        }
+
+        def is_near(source: Source) -> bool:
+            return not signs.isdisjoint(source.strings) and source.has_word(b"post")
+
+        literals = self._program.modules.strings(method, Part.TESTS, is_near)
+        sites = (
+            site
+            for node in literals
+            for site in self._program.sites(node)
+            if site.role is Role.SENT
+        )
+        return [request for site in sites for request in self._built(site, method)]
 
     def served(self, method: str) -> list[Site]:
         """Where production code picks what to do by this method."""
@@ -69,14 +90,24 @@ class Requests:
             if self._is_dispatch(each) and not self._protocols.is_foreign(each.node)
         ]
 
-    def sdk_calls(self, names: Sequence[str], *, tests: bool = False) -> list[ir.Call]:
-        """Calls by these names, on an SDK's object or on one of no known type near an SDK."""
-        program, packages = self._program, self._spec.identity.imports
+    def sdk_calls(self, names: Sequence[str], part: Part = Part.PRODUCTION) -> list[ir.Call]:
+        """Calls by these names, on an SDK's object or on a session in a file that imports one."""
+        program = self._program
+        importers = program.modules.importing(self._spec.identity.imports)
+        calling = re.compile(rf"(?:{'|'.join(map(re.escape, names))})\s*\(".encode())
+
+        def is_near(source: Source) -> bool:
+            return source in importers and calling.search(source.searchable) is not None
+
         named = (
-            node for name in names for node in program.modules.named(name, packages, tests=tests)
+            node
+            for name in names
+            if importers
+            for node in program.modules.named(name, part, is_near)
         )
-        callees = (node for node in named if is_callee(node) and program.is_test(node) == tests)
-        wanted = (node for node in callees if program.outside_symbol(node) or _is_on_session(node))
+        wanted = (
+            n for n in named if is_callee(n) and (program.outside_symbol(n) or _is_on_session(n))
+        )
         return [node.parent for node in wanted if isinstance(node.parent, ir.Call)]
 
     def postings(self, record: ir.Record) -> list[tuple[ir.Syntax, ir.Call]]:

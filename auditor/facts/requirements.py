@@ -12,6 +12,7 @@ from auditor.facts.results import Results
 from auditor.program import Program
 from auditor.program.flow import Role
 from auditor.program.module import Module, scope_of
+from auditor.program.modules import Part
 from auditor.source import Source
 from auditor.spec.model import Requirement, Spec
 
@@ -67,7 +68,7 @@ class Requirements:
             return wanted <= source.strings
 
         modules = [
-            m for m in self.program.modules.where(may_hold, tests=False) if may_hold(m.source)
+            m for m in self.program.modules.where(may_hold, Part.PRODUCTION) if may_hold(m.source)
         ]
         for module in modules:
             reads = [self._reads(module, text) for text in read]

@@ -13,6 +13,7 @@ from auditor.program.calls import call_taking, callee_of
 from auditor.program.flow import Role, Site
 from auditor.program.memo import memoized
 from auditor.program.module import scope_of, within
+from auditor.program.modules import Part
 from auditor.program.shapes import Shape
 from auditor.spec.model import Spec
 from auditor.words import words_of
@@ -47,15 +48,15 @@ class Results:
             for site in self._requests.served(method)
             for record in self._records(self._handling(site), _MOST_CALLS_DOWN)
         )
-        records = dict.fromkeys([*handled, *self.marked(method, tests=False)])
+        records = dict.fromkeys([*handled, *self.marked(method, Part.PRODUCTION)])
         found = (Result(method, record, self._completed(record)) for record in records)
         signs = {rules.mark, *self._own_fields(method)}
         return tuple(each for each in found if self._is_result(each, signs))
 
-    def marked(self, method: str, *, tests: bool) -> Iterator[ir.Record]:
+    def marked(self, method: str, part: Part) -> Iterator[ir.Record]:
         """Where no older result has the mark, it tells the method wherever it stands."""
         mark = self._spec.results[method].mark
-        sites = self._names.sites(mark, tests=tests) if method in self._spec.modern.strings else []
+        sites = self._names.sites(mark, part) if method in self._spec.modern.strings else []
         for site in sites:
             record = site.consumer.parent
             if site.role is Role.KEYED and isinstance(record, ir.Record):
@@ -175,7 +176,7 @@ class Results:
             if ir.enclosing(key, ir.Function) is ir.enclosing(result.record, ir.Function)
         }
         modules = self._program.modules
-        keywords = modules.named(name, tests=False)
+        keywords = modules.named(name, Part.PRODUCTION)
         writes = [
             *(site.operand for site in self._names.writes(name)),
             *(each.key for each in keywords if isinstance(each, ir.Entry)),

@@ -48,6 +48,7 @@ class Scenario(PathWalker[Trail]):
         self._marks = marks
         self._leading = leading
         self._code = code
+        self._code_tests: set[ir.Compare] = set()
         self._rejection = spec.errors[rules.rejection]
         self._is_rejected = code == self._rejection.code
         present, absent = Opaque.OBJECT, None
@@ -66,24 +67,17 @@ class Scenario(PathWalker[Trail]):
             return None
         if not state.history.probe and ir.name_of(node) not in self._leading:
             return None
-        function = self._marks.callee(node)
-        is_small = (
-            function is not None
-            and len(function.body) == 1
-            and isinstance(function.body[0], ir.Exit | ir.Bind)
-        )
-        return function if function and (is_small or self._marks.matters(function)) else None
+        return self._marks.followed(node)
+
+    def is_inert(self, node: ir.Syntax) -> bool:
+        return self._marks.is_inert(node)
 
     def observe(
         self, node: ir.Syntax, state: State[Trail], parts: Sequence[Value]
     ) -> tuple[State[Trail], Value] | None:
         if node in self._marks.probes:
-            state = replace(
-                state,
-                history=replace(
-                    state.history, probe=state.history.probe if state.history.guard else node
-                ),
-            )
+            first = state.history.probe if state.history.guard else node
+            state = State(replace(state.history, probe=first), state.known)
         if self._marks.is_handshake(node):
             self.ends += [End("halt", state, node)] if state.history.probe else []
             return None
@@ -142,7 +136,7 @@ class Scenario(PathWalker[Trail]):
                 return replace(trail, has_looked=self._is_rejected), Opaque.UNKNOWN
             case ir.Get(name=name), _ if name in self._fields and not is_callee(node):
                 return trail, self._fields[name]
-            case ir.Call(), _ if self._asks_for_rejection(node):
+            case ir.Call(), _ if self._marks.asks_for_rejection(node):
                 return self._told(node, trail)
             case ir.Call(), _ if self._code is None and any(
                 each in self._marks.probes for each in ir.walk(node)
@@ -153,25 +147,26 @@ class Scenario(PathWalker[Trail]):
     def _told(self, guard: ir.Syntax, trail: Trail) -> tuple[Trail, Value]:
         return replace(trail, guard=guard, is_recognised=self._is_rejected), self._is_rejected
 
-    def _asks_for_rejection(self, call: ir.Call) -> bool:
-        name = ir.name_of(call)
-        subject = (
-            ir.name_of(call.arguments[-1]) if name == "isinstance" and call.arguments else name
-        )
-        return words_of(name)[:1] in (("is",), ("isinstance",)) and says(
-            subject, self._rejection.words
+    def would_go_alike(self, code: int) -> bool:
+        """Whether every test of the code that was met would come out the same for this one."""
+        return all(
+            self._outcome(each, code) == self._outcome(each, self._code)
+            for each in self._code_tests
         )
 
     def _code_test(self, test: ir.Compare, trail: Trail) -> tuple[Trail, Value]:
+        self._code_tests.add(test)
+        is_named = any(self._code in self._marks.codes_in(each) for each in test.operands)
+        is_told = self._is_rejected and (is_named or test.relations[0][0] in "<>")
+        return replace(
+            trail, guard=test, is_recognised=trail.is_recognised or is_told
+        ), self._outcome(test, self._code)
+
+    def _outcome(self, test: ir.Compare, code: int | None) -> Value:
         """The side that is no constant is taken to be the error's code."""
-        outcomes, names_it = [], False
+        links = []
         for left, relation, right in test.links():
-            lows, highs = self._marks.codes_in(left), self._marks.codes_in(right)
-            other = highs if relation in ("in", "not in") else highs[0] if highs else self._code
-            outcomes.append(
-                self._code is not None and holds(lows[0] if lows else self._code, relation, other)
-            )
-            names_it |= self._code in (*lows, *highs) or relation[0] in "<>"
-        is_recognised = trail.is_recognised or (self._is_rejected and names_it)
-        value = Opaque.UNKNOWN if None in outcomes else all(outcomes)
-        return replace(trail, guard=test, is_recognised=is_recognised), value
+            lefts, rights = self._marks.codes_in(left), self._marks.codes_in(right)
+            other = rights if relation in ("in", "not in") else rights[0] if rights else code
+            links.append(holds(lefts[0] if lefts else code, relation, other))
+        return Opaque.UNKNOWN if None in links else all(links)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from auditor.loading.project import DATA_SUFFIXES
 from auditor.program.module import Module
-from auditor.program.modules import Modules, may_hold_numbers
+from auditor.program.modules import Modules, Part
 from auditor.source import Source
 from auditor.spec.model import Spec
 
@@ -18,17 +18,14 @@ class Unreadable:
 
 
 def relevant_modules(modules: Modules, spec: Spec) -> list[Module]:
-    """Those that hold a wire value, and production code that imports an SDK."""
-    sdks = {name for name in spec.identity.imports if not modules.locate(name, "")}
+    """Those that hold an error code, and production code that holds another wire value."""
 
     def is_relevant(source: Source) -> bool:
-        if may_hold_numbers(source, spec.codes.watched.members):
-            return True
-        if not spec.telltales.isdisjoint(source.strings):
-            return True
-        return source.path not in modules.inventory.tests and not sdks.isdisjoint(source.imported)
+        is_production = modules.is_spoken and source.path not in modules.inventory.tests
+        has_telltale = is_production and not spec.telltales.isdisjoint(source.strings)
+        return has_telltale or source.may_hold_number(spec.codes.watched.members)
 
-    return modules.where(is_relevant)
+    return modules.where(is_relevant, Part.ALL)
 
 
 def find_unreadable(modules: Modules, spec: Spec) -> list[Unreadable]:

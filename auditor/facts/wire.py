@@ -10,6 +10,7 @@ from auditor.facts.protocols import Protocols
 from auditor.facts.staleness import Staleness
 from auditor.program import Program
 from auditor.program.flow import Site
+from auditor.program.modules import Part
 from auditor.spec.model import Spec
 from auditor.words import says
 
@@ -68,8 +69,10 @@ class WireValues:
 
     def _standard_codes(self) -> Iterator[WireValue]:
         """JSON-RPC fixes these. One is the specification's where its name gives it that meaning."""
-        for title, value in self.spec.codes.standard.items():
-            for node in self.program.modules.numbers([value], tests=False):
+        for title, value in (
+            self.spec.codes.standard.items() if self.program.modules.is_spoken else ()
+        ):
+            for node in self.program.modules.numbers(range(value, value + 1), Part.PRODUCTION):
                 sites = self.program.sites(node)
                 name = ir.name_of(sites[0].origin_name) if sites else ""
                 for rule, error in self.spec.errors_numbered(value).items():
@@ -98,7 +101,7 @@ class WireValues:
                     node, text, "header name", self.program.sites(node), text, cite=cite
                 )
         meta = self.spec.meta
-        for node in self.names.prefixed() if meta else ():
+        for node in self.names.prefixed(Part.PRODUCTION) if meta else ():
             text = self.program.text(node)
             if meta and (key := text if text in meta.keys else self.names.intended_key(text)):
                 is_kept = key != text and self.names.is_second_choice(node, key)

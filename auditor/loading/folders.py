@@ -9,7 +9,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from auditor.errors import AuditError, UnreadableError
-from auditor.loading.project import Project, refuse_oversize
+from auditor.loading.project import Project, may_matter, refuse_oversize
 
 _ROOT_MARKERS = ("pyproject.toml", "setup.py", ".git")
 _ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
@@ -56,7 +56,10 @@ def _add_folder(project: Project, root: Path, start: Path, seen: set[Path]) -> N
         except OSError as error:
             raise AuditError(f"{folder}: {error.strerror}") from error
         for entry in entries:
-            path, is_folder = folder / entry.name, entry.is_dir(follow_symlinks=False)
+            is_folder = entry.is_dir(follow_symlinks=False)
+            if not is_folder and not may_matter(entry.name):
+                continue
+            path = folder / entry.name
             if _is_ignored(path, ignores, is_folder=is_folder):
                 continue
             if not is_folder:

@@ -47,6 +47,11 @@ class Project:
         return name.endswith((".py", *DATA_SUFFIXES)) or name in _MANIFESTS or is_requirements(path)
 
 
+def may_matter(name: str) -> bool:
+    """A quick test on a file's name alone, to spare the slow ones."""
+    return name.endswith((".py", ".txt", ".in", *DATA_SUFFIXES, *_MANIFESTS, *_LANGUAGE_OF))
+
+
 def is_requirements(path: str) -> bool:
     folder, name = posixpath.split(path)
     in_folder = posixpath.basename(folder) == "requirements"

@@ -6,24 +6,27 @@ from types import NoneType
 from auditor import ir
 from auditor.program.flow import Role, Site, trace
 from auditor.program.memo import memoized
-from auditor.program.modules import Modules
+from auditor.program.modules import Modules, Part
 from auditor.program.resolver import Namespace, Resolver
 from auditor.program.shapes import Shapes
 from auditor.program.values import Evaluator, Outside
+from auditor.source import Source
 
 
 class Program(Evaluator):
     def __init__(self, modules: Modules, outside: Outside) -> None:
         super().__init__(Resolver(modules), outside)
         self.modules = modules
+        self._sdks = [each for each in outside.packages if not modules.locate(each, "")]
         self.shapes = Shapes(self)
 
     def is_test(self, node: ir.Syntax) -> bool:
         return self.modules.is_test(node)
 
     @memoized(())
-    def sites(self, origin: ir.Syntax) -> tuple[Site, ...]:
-        return tuple(trace(origin, self))
+    def sites(self, origin: ir.Syntax, part: Part | None = None) -> tuple[Site, ...]:
+        """By default, those in the origin's own part of the project."""
+        return tuple(trace(origin, self, part))
 
     def with_computed(self, origins: list[ir.Literal]) -> list[ir.Syntax]:
         """The origins, and every constant that is added up or formatted from one of them."""
@@ -43,11 +46,21 @@ class Program(Evaluator):
                     pending.append(total)
         return list(found)
 
-    def outside_mentions(self, name: str, *, tests: bool = True) -> list[ir.Syntax]:
-        """Where the name is written for something that an SDK defines, through any alias."""
-        packages = self._outside.packages
+    def outside_named(self, dotted: str, part: Part) -> list[ir.Syntax]:
+        """All that has the last name, in the files that import an SDK and hold the other names."""
+        *owners, name = dotted.split(".")
+        importers = self.modules.importing(self._sdks)
+
+        def is_near(source: Source) -> bool:
+            return source in importers and all(source.has_word(each.encode()) for each in owners)
+
+        return self.modules.named(name, part, is_near) if importers else []
+
+    def outside_mentions(self, dotted: str, part: Part) -> list[ir.Syntax]:
+        """Where something that an SDK defines is named, through any alias."""
+        name = dotted.rpartition(".")[2]
         found = []
-        for node in self.modules.named(name, packages, tests=tests):
+        for node in self.outside_named(dotted, part):
             if isinstance(node, ir.Import):
                 aliases = (
                     self.modules.of(node).names.get(node.name, ()) if node.name != name else ()

@@ -1,5 +1,6 @@
 """Which function a call runs, and which argument each of its parameters gets."""
 
+from collections.abc import Iterator
 from itertools import takewhile
 
 from auditor import ir
@@ -17,10 +18,14 @@ def callee_of(call: ir.Call, resolver: Resolver) -> ir.Function | None:
     return None
 
 
-def callers_of(function: ir.Function, resolver: Resolver, *, tests: bool) -> list[ir.Call]:
-    references = resolver.references(function, tests) if function.name else ()
-    calls = ((each, each.parent) for each in references)
-    return [call for each, call in calls if isinstance(call, ir.Call) and call.callee is each]
+def callers_of(function: ir.Function, resolver: Resolver) -> Iterator[ir.Call]:
+    """Those in its own file come first, and the others are searched for only when they are due."""
+    seen: set[ir.Syntax] = set()
+    for search in (resolver.local_references, resolver.references) if function.name else ():
+        for node in search(function):
+            if node not in seen and isinstance(node.parent, ir.Call) and is_callee(node):
+                seen.add(node)
+                yield node.parent
 
 
 def arguments_of(call: ir.Call, function: ir.Function) -> dict[ir.Parameter, ir.Syntax]:

@@ -6,6 +6,7 @@ from enum import Enum, auto
 
 from auditor import ir
 from auditor.program.calls import parameter_for
+from auditor.program.modules import Part
 from auditor.program.resolver import Own
 from auditor.program.values import Evaluator, alternatives
 
@@ -63,12 +64,13 @@ class Site:
         return self.operand.parent
 
 
-def trace(origin: ir.Syntax, evaluator: Evaluator) -> list[Site]:
-    return list(_Tracer(evaluator).follow(origin, ()))
+def trace(origin: ir.Syntax, evaluator: Evaluator, part: Part | None) -> list[Site]:
+    return list(_Tracer(evaluator, part).follow(origin, ()))
 
 
 class _Tracer:
-    def __init__(self, evaluator: Evaluator) -> None:
+    def __init__(self, evaluator: Evaluator, part: Part | None) -> None:
+        self._part = part
         self._evaluator = evaluator
         self._seen: set[Own] = set()
 
@@ -99,7 +101,7 @@ class _Tracer:
             return
         self._seen.add(holder)
         trail = (*trail, holder)
-        readers = self._evaluator.resolver.references(holder)
+        readers = self._evaluator.resolver.references(holder, self._part)
         if isinstance(holder, ir.Function):
             readers = tuple(each.parent for each in readers if isinstance(each.parent, ir.Call))
         if _is_field(holder):

@@ -2,11 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
+from typing import get_args
 
 from auditor import ir
 from auditor.source import Source
 
 Binding = ir.Bind | ir.Import | ir.Parameter | ir.Function | ir.Class
+_SCOPES = frozenset((ir.Function, ir.Class))
+_BINDINGS = frozenset(get_args(Binding))
+_start = attrgetter("start")
 
 
 class Module:
@@ -19,28 +24,35 @@ class Module:
         self.names: dict[str, list[ir.Syntax]] = defaultdict(list)
         """Names, attributes, named arguments, definitions and imported members."""
         self.imports: list[ir.Import] = []
+        self._bound: dict[ir.Syntax, list[Binding]] = defaultdict(list)
         self._scopes: dict[ir.Scope, dict[str, list[Binding]]] = {}
         tree.path = source.path
         self._link()
 
     def _link(self) -> None:
-        names, pending = self.names, [(self.tree, self.tree.children())]
-        parent: ir.Syntax
-        while pending:
-            parent, children = pending.pop()
-            for node in children:
+        """The hottest loop of a warm run, hence the exact types."""
+        names = self.names
+        pending: list[tuple[ir.Syntax, ir.Syntax]] = [(self.tree, self.tree)]
+        for parent, scope in pending:  # grows with each inner node
+            for node in parent.children():
                 node.parent = parent
                 if type(node) is ir.Name:
                     names[node.name].append(node)
                 elif type(node) is ir.Literal:
                     self._index_literal(node, parent)
+                elif type(node) in _BINDINGS:
+                    self._index_binding(node, scope)  # type: ignore[arg-type]
+                    pending.append((node, node if type(node) in _SCOPES else scope))
                 else:
-                    pending.append((node, node.children()))  # type: ignore[arg-type]
-                    if type(node) is ir.Import:
-                        self.imports.append(node)
-                        names[node.member].append(node)
-                    elif type(node) is ir.Function or type(node) is ir.Class:
-                        names[node.name].append(node)
+                    pending.append((node, scope))
+
+    def _index_binding(self, node: Binding, scope: ir.Syntax) -> None:
+        self._bound[scope].append(node)
+        if type(node) is ir.Import:
+            self.imports.append(node)
+            self.names[node.member].append(node)
+        elif type(node) in _SCOPES:
+            self.names[node.name].append(node)
 
     def _index_literal(self, node: ir.Literal, parent: ir.Syntax) -> None:
         value = node.value
@@ -55,15 +67,22 @@ class Module:
         elif len(value) <= 100:
             self.strings[value.lower()].append(node)
 
+    def spelling(self, value: int | str) -> list[ir.Literal]:
+        """The literals with the value. Case is ignored, and a number may be digits in a string."""
+        numbers = self.numbers.get(value, []) if isinstance(value, int) else []
+        return sorted(numbers + self.strings.get(str(value).lower(), []), key=_start)
+
     def bindings(self, scope: ir.Scope) -> dict[str, list[Binding]]:
         """What is bound in the scope itself, by name, in order."""
         if scope not in self._scopes:
             found = self._scopes[scope] = defaultdict(list)
-            parameters = scope.parameters if isinstance(scope, ir.Function) else []
-            for node in (*parameters, *within(scope)):
-                if isinstance(node, Binding) and not is_member_write(node):
+            for node in self.bound_in(scope):
+                if not is_member_write(node):
                     found[node.name].append(node)
         return self._scopes[scope]
+
+    def bound_in(self, scope: ir.Scope) -> list[Binding]:
+        return sorted(self._bound.get(scope, ()), key=_start)
 
 
 def is_member_write(node: ir.Syntax) -> bool:

@@ -5,7 +5,8 @@ Every search first narrows the files by their bytes, so most are never parsed.
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from enum import Enum, auto
 from functools import cached_property
 
 from auditor import ir
@@ -15,15 +16,33 @@ from auditor.loading.trees import Trees
 from auditor.program.module import Module
 from auditor.source import Source, folders
 
+Filter = Callable[[Source], bool]
+
+
+class Part(Enum):
+    PRODUCTION = auto()
+    TESTS = auto()
+    ALL = auto()
+
 
 class Modules:
-    def __init__(self, inventory: Inventory, trees: Trees) -> None:
+    def __init__(self, inventory: Inventory, trees: Trees, signs: Iterable[str]) -> None:
+        """Where no file has one of the `signs`, no string can be the protocol's."""
         self.inventory = inventory
         self.sources = inventory.sources
         self.problems = dict(inventory.problems)
         """The files that a question needed and that could not be read."""
+        spelled = _shortest({sign.lower().encode() for sign in signs})
+        files = (*inventory.manifests.values(), *self.sources.values())
+        self.is_spoken = any(sign in source.lowered for source in files for sign in spelled)
+        self._parts = {
+            Part.PRODUCTION: [s for s in self.sources.values() if s.path not in inventory.tests],
+            Part.TESTS: [s for s in self.sources.values() if s.path in inventory.tests],
+            Part.ALL: list(self.sources.values()),
+        }
+        self._tests_by_size = sorted(self._parts[Part.TESTS], key=lambda source: len(source.data))
+        self._importers: dict[tuple[str, ...], frozenset[Source]] = {}
         self._failed: dict[str, UnreadableError] = {}
-        self._production = [s for s in self.sources.values() if s.path not in inventory.tests]
         self._trees = trees
         self._loaded: dict[str, Module] = {}
         self._by_suffix: dict[str, list[tuple[str, str]]] = defaultdict(list)
@@ -39,6 +58,9 @@ class Modules:
     def is_test(self, node: ir.Syntax) -> bool:
         return ir.path_of(node) in self.inventory.tests
 
+    def part_of(self, node: ir.Syntax) -> Part:
+        return Part.TESTS if self.is_test(node) else Part.PRODUCTION
+
     def load(self, sources: Iterable[Source]) -> list[Module]:
         wanted = list(sources)
         self._parse(wanted)
@@ -53,51 +75,72 @@ class Modules:
             else:
                 self._loaded[source.path] = Module(source, tree)
 
-    def where(self, may_hold: Callable[[Source], bool], *, tests: bool = True) -> list[Module]:
-        sources = list(self.sources.values()) if tests else self._production
+    def where(self, may_hold: Filter, part: Part) -> list[Module]:
+        sources = self._parts[part]
         selected = self.load(filter(may_hold, sources))
         if self._trees.is_selective:
             return selected
         self._parse(sources)
         return [self._loaded[source.path] for source in sources if source.path in self._loaded]
 
-    def strings(self, texts: Iterable[str], *, tests: bool = True) -> list[ir.Literal]:
-        """The literals equal to one of the texts, ignoring case."""
-        wanted = sorted({text.lower() for text in texts})
-        spelled = {text.encode() for text in wanted}
-        modules = self.where(lambda source: not spelled.isdisjoint(source.strings), tests=tests)
-        return [node for m in modules for text in wanted for node in m.strings.get(text, ())]
+    def strings(self, text: str, part: Part, near: Filter | None = None) -> list[ir.Literal]:
+        """The literals equal to the text, ignoring case, in the files that `near` admits."""
+        text = text.lower()
+        spelled = text.encode()
+        modules = (
+            self._near(lambda source: spelled in source.strings, near, part)
+            if self.is_spoken
+            else []
+        )
+        return [node for module in modules for node in module.spelling(text)]
 
-    def strings_holding(self, part: str) -> list[ir.Literal]:
-        """`part` is in lower case."""
-        spelled = part.encode()
-        modules = self.where(lambda source: any(spelled in text for text in source.strings))
-        found = (nodes for m in modules for text, nodes in m.strings.items() if part in text)
+    def strings_holding(
+        self, word: str, part: Part, near: Filter | None = None
+    ) -> list[ir.Literal]:
+        """`word` is in lower case."""
+        spelled = word.encode()
+        modules = (
+            self._near(lambda source: spelled in source.lowered, near, part)
+            if self.is_spoken
+            else []
+        )
+        found = (nodes for m in modules for text, nodes in m.strings.items() if word in text)
         return [node for nodes in found for node in nodes if " " not in str(node.value)]
 
-    def numbers(self, wanted: Collection[int], *, tests: bool = True) -> list[ir.Literal]:
+    def numbers(self, wanted: range, part: Part) -> list[ir.Literal]:
         """The literals with one of the values, as a number or as its digits in a string."""
-        modules = self.where(lambda source: may_hold_numbers(source, wanted), tests=tests)
-        return [
-            node
-            for module in modules
-            for value in wanted
-            for node in (*module.numbers.get(value, ()), *module.strings.get(str(value), ()))
-        ]
+        modules = self.where(lambda source: source.may_hold_number(wanted), part)
+        return [node for module in modules for value in wanted for node in module.spelling(value)]
 
-    def named(
-        self, name: str, beside: Collection[str] = (), *, tests: bool = True
-    ) -> list[ir.Syntax]:
-        """All that is written with the name, in the files that also mention one of `beside`."""
-        word, others = name.encode(), {other.encode() for other in beside}
+    def in_tests(self, value: int | str) -> Iterator[ir.Literal]:
+        """Like `numbers` and `strings`, but a file at a time, for a search that may stop early."""
+        for source in self._tests_by_size:
+            if isinstance(value, int):
+                may_hold = source.may_hold_number(range(value, value + 1))
+            else:
+                may_hold = value.lower().encode() in source.strings
+            for module in self.load([source] * may_hold):
+                yield from module.spelling(value)
 
-        def is_near(source: Source) -> bool:
-            return not others or not others.isdisjoint(source.identifiers)
+    def named(self, name: str, part: Part, near: Filter | None = None) -> list[ir.Syntax]:
+        """All that is written with the name, in the files that `near` admits."""
+        word = name.encode()
+        modules = self._near(lambda source: source.has_word(word), near, part)
+        return [node for module in modules for node in module.names.get(name, ())]
 
-        modules = self.where(
-            lambda source: word in source.identifiers and is_near(source), tests=tests
-        )
-        return [node for m in modules if is_near(m.source) for node in m.names.get(name, ())]
+    def importing(self, packages: Collection[str]) -> frozenset[Source]:
+        """The files that seem to import one of the packages."""
+        if (key := tuple(packages)) not in self._importers:
+            sources = self.sources.values() if self.is_spoken and packages else ()
+            self._importers[key] = frozenset(s for s in sources if s.may_import(key))
+        return self._importers[key]
+
+    def _near(self, may_hold: Filter, near: Filter | None, part: Part) -> list[Module]:
+        """`may_hold` only saves work, but `near` is part of the question."""
+        if near is None:
+            return self.where(may_hold, part)
+        modules = self.where(lambda source: may_hold(source) and near(source), part)
+        return [module for module in modules if near(module.source)]
 
     def locate(self, dotted: str, importer: str, level: int = 0) -> str | None:
         """The path of the project's own module of that name, as the importer would find it."""
@@ -135,8 +178,5 @@ class Modules:
         return {above for path in self.inventory.tests for above in folders(path)} - production
 
 
-def may_hold_numbers(source: Source, wanted: Collection[int]) -> bool:
-    # `~32003` spells -32004.
-    return any(
-        number in wanted or -number in wanted or -number - 1 in wanted for number in source.numbers
-    )
+def _shortest(texts: set[bytes]) -> list[bytes]:
+    return sorted(text for text in texts if not any(other in text for other in texts - {text}))

@@ -13,13 +13,21 @@ from typing import Generic, Literal, TypeVar
 from auditor import ir
 from auditor.program import Program
 from auditor.program.calls import arguments_of
+from auditor.program.memo import memoized
+from auditor.program.resolver import is_written
 
-_MOST_STATES = 12
+_MOST_STATES = 4
+_MOST_ROWS = 12
+_MOST_STEPS = 25_000
 _MOST_CALLS_DOWN = 4
 _CATCHING_ALL = frozenset(("Exception", "BaseException"))
 
 History = TypeVar("History", bound=Hashable)
 T = TypeVar("T")
+
+
+class TooManyPathsError(Exception):
+    pass
 
 
 class Opaque(Enum):
@@ -71,6 +79,7 @@ class PathWalker(ABC, Generic[History]):
     def __init__(self, program: Program) -> None:
         self.program = program
         self.ends: list[End[History]] = []
+        self._steps = 0
         self._running: list[ir.Function] = []
         self._summaries: dict[Hashable, list[End[History]]] = {}
 
@@ -94,6 +103,10 @@ class PathWalker(ABC, Generic[History]):
     def caught(self, handler: ir.Handler, state: State[History]) -> State[History] | None:
         """The state in a handler that may catch an error of unknown class."""
 
+    @abstractmethod
+    def is_inert(self, node: ir.Syntax) -> bool:
+        """Whether nothing in it can change a path or a history."""
+
     def run(self, function: ir.Function, state: State[History]) -> list[End[History]]:
         key = function, state, len(self._running)
         if key not in self._summaries:
@@ -114,10 +127,26 @@ class PathWalker(ABC, Generic[History]):
         self, block: Sequence[ir.Syntax], states: list[State[History]]
     ) -> list[State[History]]:
         for node in block:
-            states = [after for state in _merged(states) for after in self._statement(node, state)]
+            live = _merged([self._without_dead_names(state, node) for state in states])
+            states = [after for state in live for after in self._statement(node, state)]
         return states
 
+    @memoized({})
+    def _last_reads(self, function: ir.Function) -> dict[str, int]:
+        names = (
+            each for each in ir.walk(function) if isinstance(each, ir.Name) and not is_written(each)
+        )
+        return {each.name: each.end for each in sorted(names, key=lambda each: each.end)}
+
+    def _without_dead_names(self, state: State[History], node: ir.Syntax) -> State[History]:
+        """Paths that differ only in what is never read again become one."""
+        last = self._last_reads(self._running[-1])
+        kept = (p for p in state.known if p[0].startswith(".") or last.get(p[0], -1) >= node.start)
+        return State(state.history, frozenset(kept)) if state.known else state
+
     def _statement(self, node: ir.Syntax, state: State[History]) -> list[State[History]]:
+        if self.is_inert(node):
+            return [state]
         match node:
             case ir.Branch(is_expression=False):
                 tested = self._test(node.test, state)
@@ -198,6 +227,10 @@ class PathWalker(ABC, Generic[History]):
         match node:
             case ir.Function() | ir.Class() | ir.Import():
                 return [(state, Opaque.OBJECT)]
+            case ir.Call() | ir.Record() | ir.Operation(operator="+") | ir.Loop() if ir.name_of(
+                node
+            ) != "isinstance" and self.is_inert(node):
+                return [(state, Opaque.UNKNOWN)]
             case ir.Logic(operator="and" | "or"):
                 return _joined(self._logic(node, state))
             case ir.Branch(is_expression=True, then=[then], otherwise=[otherwise]):
@@ -216,7 +249,7 @@ class PathWalker(ABC, Generic[History]):
                 (s, (*parts, v)) for before, parts in rows for s, v in self._value(child, before)
             )
             rows = list(dict.fromkeys(grown))
-            if len(rows) > _MOST_STATES:
+            if len(rows) > _MOST_ROWS:
                 blurred = (Opaque.UNKNOWN,) * len(rows[0][1])
                 rows = [(each, blurred) for each in _merged([each for each, _ in rows])]
         return list(dict.fromkeys(r for s, parts in rows for r in self._finish(node, s, parts)))
@@ -244,6 +277,9 @@ class PathWalker(ABC, Generic[History]):
     def _finish(
         self, node: ir.Syntax, state: State[History], parts: Sequence[Value]
     ) -> list[tuple[State[History], Value]]:
+        self._steps += 1
+        if self._steps > _MOST_STEPS:
+            raise TooManyPathsError
         function = self.body_of(node, state) if len(self._running) <= _MOST_CALLS_DOWN else None
         if function is None or function in self._running:
             return [seen] if (seen := self.observe(node, state, parts)) else []
@@ -293,11 +329,13 @@ def _joined(results: list[tuple[State[History], Value]]) -> list[tuple[State[His
 
 
 def _merged(states: list[State[History]]) -> list[State[History]]:
-    """Past the limit, states with one history keep only what they agree on."""
-    states = list(dict.fromkeys(states)) if len(states) > 1 else states
-    if len(states) <= _MOST_STATES:
+    """Past the limit, the states with one history keep only what they agree on."""
+    if len(states) < 2:
         return states
-    groups: dict[History, list[frozenset[tuple[str, Value]]]] = defaultdict(list)
-    for state in states:
-        groups[state.history].append(state.known)
-    return [State(history, frozenset.intersection(*known)) for history, known in groups.items()]
+    groups: dict[History, list[State[History]]] = defaultdict(list)
+    for state in dict.fromkeys(states):
+        groups[state.history].append(state)
+    for history, group in groups.items():
+        if len(group) > _MOST_STATES:
+            groups[history] = [State(history, frozenset.intersection(*(s.known for s in group)))]
+    return [state for group in groups.values() for state in group]

@@ -1,12 +1,12 @@
 """From a name or an attribute to the definitions that it may refer to, across modules."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from auditor import ir
 from auditor.program.memo import memoized
-from auditor.program.module import Binding, is_member_write, scope_of, within
-from auditor.program.modules import Modules
+from auditor.program.module import Binding, is_member_write, scope_of
+from auditor.program.modules import Modules, Part
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ class Resolver:
         for method in owner.body:
             if isinstance(method, ir.Function) and method.parameters:
                 receiver = method.parameters[0]
-                for node in filter(is_member_write, within(method)):
+                for node in self.modules.of(owner).bound_in(method):
                     match node:
                         case ir.Bind(target=ir.Get(is_attribute=True, base=ir.Name(name=base))):
                             if base == receiver.name and receiver.kind == "receiver":
@@ -144,30 +144,47 @@ class Resolver:
         return next(own, None) or next(filter(None, options), ())
 
     @memoized(())
-    def references(self, definition: Own, tests: bool = True) -> tuple[ir.Syntax, ...]:
-        """Every name and attribute that may read the definition."""
+    def references(self, definition: Own, part: Part | None = None) -> tuple[ir.Syntax, ...]:
+        """Every name and attribute that may read it; by default, in its own part of the project."""
         names, found = [definition.name], []
         for name in names:  # grows with each alias
-            for node in self._mentions(definition, name, tests):
+            for node in self._mentions(definition, name, part or self.modules.part_of(definition)):
                 if isinstance(node, ir.Import):
                     if node.name not in names and definition in self.definitions(node):
                         names.append(node.name)
-                elif not is_written(node) and definition in self.definitions(node):
+                elif self._reads(node, definition):
                     found.append(node)
         return tuple(found)
 
-    def _mentions(self, definition: Own, name: str, tests: bool) -> Iterator[ir.Syntax]:
+    def local_references(self, definition: Own) -> list[ir.Syntax]:
+        """Those in its own file, which often settle a question without a search."""
+        nodes = self.modules.of(definition).names.get(definition.name, ())
+        return [
+            node
+            for node in nodes
+            if not isinstance(node, ir.Import) and self._reads(node, definition)
+        ]
+
+    def _reads(self, node: ir.Syntax, definition: Own) -> bool:
+        return not is_written(node) and definition in self.definitions(node)
+
+    def _mentions(self, definition: Own, name: str, part: Part) -> Iterable[ir.Syntax]:
         module, scope = self.modules.of(definition), scope_of(definition)
         owner = ir.enclosing(definition, ir.Class)
         if owner and (scope is owner or is_member_write(definition)):
             # A member's name may be any common word, so look only where its class is named too.
-            is_distinctive = name.isupper() or name.strip("_").count("_") > 1
-            yield from self.modules.named(name, () if is_distinctive else [owner.name], tests=tests)
-        elif isinstance(scope, ir.File) and name.isidentifier():
-            yield from self.modules.named(name, tests=tests)
-        else:
-            nodes = module.names.get(name, ())
-            yield from (node for node in nodes if scope.start <= node.start <= scope.end)
+            word, is_distinctive = (
+                owner.name.encode(),
+                name.isupper() or name.strip("_").count("_") > 1,
+            )
+            return self.modules.named(
+                name, part, None if is_distinctive else lambda s: s.has_word(word)
+            )
+        if isinstance(scope, ir.File) and name.isidentifier():
+            return self.modules.named(name, part)
+        return (
+            node for node in module.names.get(name, ()) if scope.start <= node.start <= scope.end
+        )
 
 
 def is_written(node: ir.Syntax) -> bool:

@@ -46,7 +46,7 @@ def _row(group: list[WireValue], facts: Facts) -> ValueRow:
         return sorted({place_of(node, facts.program.modules) for node in nodes})
 
     first = group[0]
-    sites = [site for wire in group for site in wire.sites if not facts.program.is_test(site.node)]
+    sites = [site for wire in group for site in wire.sites]
     # A name is sent by being a key; a code that is a key is being looked for.
     sending = {Role.SENT, Role.DECLARED, *([Role.KEYED] if isinstance(first.value, str) else [])}
     stale = (each.released for each in group if each.released not in (None, each.value))
@@ -61,6 +61,6 @@ def _row(group: list[WireValue], facts: Facts) -> ValueRow:
         accepted=places(
             s.node for s in sites if s.role not in sending and (s.is_read or s.role is Role.KEYED)
         ),
-        pins=places(facts.oracles.pins(first)),
+        pins=places(facts.oracles.pins(first.value, first.rule)),
         is_pinned=any(map(facts.oracles.is_pinned, group)),
     )

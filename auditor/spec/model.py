@@ -248,6 +248,26 @@ class Spec(Table, frozen=True, dict=True):
         texts = (*self.modern_versions, *self.modern.strings, *self.legacy.versions)
         return frozenset(text.lower().encode() for text in texts)
 
+    @property
+    def signs(self) -> tuple[str, ...]:
+        """A project that speaks the protocol has one of these somewhere in its bytes."""
+        own, versions = self.identity, (*self.modern_versions, *self.legacy.versions)
+        prefix = [max(self.meta.prefix.rstrip("/").split("."), key=len)] if self.meta else []
+        drafts = (text for each in self.provisional.values() if not each.under for text in each.was)
+        marks = (
+            each.mark for method, each in self.results.items() if method in self.modern.strings
+        )
+        return (
+            *own.imports,
+            *own.words,
+            *own.strings,
+            *self.modern.strings,
+            *versions,
+            *prefix,
+            *drafts,
+            *marks,
+        )
+
     @cached_property
     def header_names(self) -> tuple[str, ...]:
         own = self.headers
