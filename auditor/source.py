@@ -4,6 +4,7 @@ import json
 import posixpath
 import re
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -20,14 +21,13 @@ _QUOTED = re.compile(rb'"([\w./$#:-]{3,100})(?=["\\{])')
 _IMPORT = re.compile(rb"\n[ \t\xef\xbb\xbf]*(?:from|import)[ \t]+(\w+)")
 _ODD_NUMBERS = (re.compile(rb"0[xob]"), re.compile(rb"_\d(?<=\d..)"), re.compile(rb"~[ (]*\d"))
 _UNQUOTED = re.compile(rb"[\w./-]{3,100}")
-_FEW = 8
+_SEARCHES_WORTH_AN_INDEX = 400
 
 
 class Source:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.data = data
-        self._searches = 0
 
     @property
     def is_code(self) -> bool:
@@ -58,9 +58,7 @@ class Source:
         return frozenset(self.searchable.translate(_ONLY_WORDS).split())
 
     def has_word(self, word: bytes) -> bool:
-        """A few searches cost less than splitting the file into words, and many cost more."""
-        self._searches += 1
-        return (self._searches > _FEW or word in self.searchable) and word in self.identifiers
+        return word in self.identifiers
 
     @cached_property
     def strings(self) -> frozenset[bytes]:
@@ -113,6 +111,28 @@ class Source:
         """The line and column, both from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
+
+
+class WordIndex:
+    """Finds the files that hold a word. It scans them all until an index would cost less."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = sources
+        self._searches = 0
+
+    def holding(self, word: bytes) -> Sequence[Source]:
+        self._searches += 1
+        if self._searches > _SEARCHES_WORTH_AN_INDEX:
+            return self._index.get(word, ())
+        return [source for source in self._sources if word in source.identifiers]
+
+    @cached_property
+    def _index(self) -> dict[bytes, list[Source]]:
+        index = defaultdict(list)
+        for source in self._sources:
+            for word in source.identifiers:
+                index[word].append(source)
+        return index
 
 
 def folders(path: str) -> Iterator[str]:

@@ -60,6 +60,19 @@ def test_what_is_not_certain_is_left(project, source):
     assert project.read("app.py") == source
 
 
+def test_the_guard_of_a_fallback_is_widened(project):
+    source = """
+        def connect(send):
+            if try_modern(send):
+                return
+            if send.last_error.code == -32004:
+                raise LookupError("unsupported protocol version")
+            send("initialize")
+    """
+    project.write({"app.py": source}).run("check", "--fix")
+    assert "code in (-32022, -32004):" in project.read("app.py")
+
+
 def test_a_fix_that_would_cause_a_fault_is_dropped_and_the_others_are_kept(project):
     # With the released version in it, the header would no longer match the body.
     source = """

@@ -98,11 +98,11 @@ def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
 def _repair(code: Code, stale: Sequence[CodeUse], error: Error, facts: Facts) -> list[Edit]:
     """Only what is certain: a draft's number whose uses all agree, or a test that may take both."""
     former, program = error.former(code.value), facts.program
-    if (
-        error.code is None
-        or former is None
-        or any(facts.codes.lane(use) is Lane.LEGACY for use in stale)
-    ):
+    if error.code is None or former is None:
+        return []
+    # Only a modern peer sends a draft's number, so a test for one is on no legacy lane.
+    served = (use for use in stale if use.is_emitted or not former.is_draft)
+    if any(facts.codes.lane(use) is Lane.LEGACY for use in served):
         return []
     name = ir.name_of(code.definition.site.origin_name)
     is_sure = code.definition.is_stated or all(use.is_stated or use.is_accepted for use in stale)

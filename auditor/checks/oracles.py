@@ -45,12 +45,12 @@ def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
     for rule, error in spec.errors.items():
         for old in (each.code for each in error.was if each.code in spec.codes.watched):
             pins = list(facts.oracles.pins(old, rule)) if error.code else []
-            if pins and error.code and not any(facts.oracles.pins(error.code, rule)):
+            if pins and error.code and not facts.oracles.has_pin(error.code, rule):
                 twins = [c.node for c in facts.codes.numbered(old) if facts.staleness.is_fault(c)]
                 change = f'{old} for "{error.title}"', str(error.code)
                 yield from _stale(pins, twins, change, rule, error.cite, facts, spec)
     for name, draft in spec.provisional.items():
-        if not draft.now or any(facts.oracles.pins(draft.now)):
+        if not draft.now or facts.oracles.has_pin(draft.now):
             continue
         uses = facts.drafts.uses(draft, Part.TESTS)
         if held := [use for use in uses if facts.oracles.is_held(use.node)]:

@@ -10,6 +10,7 @@ from auditor.facts.protocols import Protocols
 from auditor.facts.wire import WireValue
 from auditor.program import Program
 from auditor.program.flow import Role, Site
+from auditor.program.memo import memoized
 from auditor.program.modules import Part
 from auditor.spec.model import Spec
 from auditor.words import says
@@ -31,7 +32,7 @@ _ON_PURPOSE = [
 _MOST_HELPERS_UP = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Oracles:
     program: Program
     spec: Spec
@@ -48,9 +49,13 @@ class Oracles:
 
     def is_pinned(self, wire: WireValue) -> bool:
         """Whether some test would notice another value."""
-        if any(self.pins(wire.value, wire.rule)):
+        if self.has_pin(wire.value, wire.rule):
             return True
         return any(map(self._is_held_to_literal, self.program.sites(wire.node, Part.ALL)))
+
+    @memoized(False)
+    def has_pin(self, value: int | str, rule: str = "") -> bool:
+        return any(self.pins(value, rule))
 
     def pins(self, value: int | str, rule: str = "") -> Iterator[ir.Syntax]:
         """Where tests hold the value; for a number with many meanings, where it has the rule's."""

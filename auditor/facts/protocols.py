@@ -1,8 +1,9 @@
 """Which protocol a place speaks. One tree may speak several, so the nearest evidence decides."""
 
 import posixpath
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from auditor import ir
 from auditor.program import Program
@@ -22,6 +23,10 @@ class Protocols:
         self._own = spec.title
         self._marks: dict[str, Marks] = {each.title: each for each in spec.neighbours.values()}
         self._marks[spec.title] = spec.identity
+        self._starts = {
+            title: tuple(map(str.lower, each.strings)) for title, each in self._marks.items()
+        }
+        self._any_start = tuple(start for starts in self._starts.values() for start in starts)
 
     def is_foreign(self, node: ir.Syntax) -> bool:
         return self.of(node) not in (self._own, None)
@@ -48,10 +53,11 @@ class Protocols:
         yield self._in_file(self._program.modules.sources[path])
         for folder in folders(path):
             yield self._by_words(posixpath.basename(folder))
-            yield self._in_folder(f"{folder}/")
+            yield self._in_folder(folder)
         yield self._declared()
         yield self._in_folder("")
 
+    @memoized(Counter())
     def _by_words(self, name: str) -> _Votes:
         words = set(words_of(name))
         return Counter(title for title, marks in self._marks.items() if words & set(marks.words))
@@ -65,12 +71,12 @@ class Protocols:
         )
 
     def _by_strings(self, texts: Iterable[str]) -> _Votes:
-        starts = {
-            title: tuple(text.lower() for text in marks.strings)
-            for title, marks in self._marks.items()
-        }
+        telling = [text for text in texts if text.startswith(self._any_start)]
         return Counter(
-            title for text in texts for title in starts if text.startswith(starts[title])
+            title
+            for text in telling
+            for title, starts in self._starts.items()
+            if text.startswith(starts)
         )
 
     @memoized(Counter())
@@ -93,10 +99,19 @@ class Protocols:
         return self._by_strings(texts) + self._by_imports(source.imported)
 
     @memoized(Counter())
-    def _in_folder(self, prefix: str) -> _Votes:
-        sources = self._program.modules.sources
-        below = (source for path, source in sources.items() if path.startswith(prefix))
-        return sum(map(self._in_file, below), Counter())
+    def _in_folder(self, folder: str) -> _Votes:
+        votes: _Votes = Counter()
+        for source in self._below[folder]:
+            votes.update(self._in_file(source))
+        return votes
+
+    @cached_property
+    def _below(self) -> dict[str, list[Source]]:
+        below = defaultdict(list)
+        for path, source in self._program.modules.sources.items():
+            for folder in (*folders(path), ""):
+                below[folder].append(source)
+        return below
 
     @memoized(Counter())
     def _declared(self) -> _Votes:

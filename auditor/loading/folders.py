@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -34,45 +34,46 @@ def repository_of(folder: Path) -> Path | None:
 def read_folder(root: Path, named: Sequence[Path]) -> Project:
     """All of the project's own files, and those `named` even where they are ignored."""
     project = Project(root)
-    seen: set[Path] = set()
+    seen: set[str] = set()
     for start in (root, *named):
         if start.is_dir():
             _add_folder(project, root, start, seen)
-        elif start not in seen:
-            _add_file(project, root, start)
+        elif str(start) not in seen:
+            _add_file(project, root, str(start))
     return project
 
 
-def _add_folder(project: Project, root: Path, start: Path, seen: set[Path]) -> None:
-    pending = [(start, _inherited_ignores(start))]
+def _add_folder(project: Project, root: Path, start: Path, seen: set[str]) -> None:
+    """Paths are plain strings here, since making objects of them costs more than listing."""
+    pending = [(str(start), _inherited_ignores(start))]
     while pending:
         folder, ignores = pending.pop()
         if folder in seen:
             continue
         seen.add(folder)
-        ignores = ignores + _ignores_in(folder)
         try:
-            entries = list(os.scandir(folder))
+            entries = {entry.name: entry for entry in os.scandir(folder)}
         except OSError as error:
             raise AuditError(f"{folder}: {error.strerror}") from error
-        for entry in entries:
+        if folder != str(start) and _is_foreign(folder.rpartition(os.sep)[2], entries):
+            continue
+        ignores = ignores + _ignores_in(Path(folder)) if ".gitignore" in entries else ignores
+        for name, entry in entries.items():
             is_folder = entry.is_dir(follow_symlinks=False)
-            if not is_folder and not may_matter(entry.name):
+            is_wanted = name not in _NEVER_SOURCE if is_folder else may_matter(name)
+            if not is_wanted or _is_ignored(entry.path, ignores, is_folder=is_folder):
                 continue
-            path = folder / entry.name
-            if _is_ignored(path, ignores, is_folder=is_folder):
-                continue
-            if not is_folder:
-                seen.add(path)
-                _add_file(project, root, path)
-            elif not _is_foreign(path):
-                pending.append((path, ignores))
+            if is_folder:
+                pending.append((entry.path, ignores))
+            else:
+                seen.add(entry.path)
+                _add_file(project, root, entry.path)
 
 
-def _add_file(project: Project, root: Path, path: Path) -> None:
+def _add_file(project: Project, root: Path, path: str) -> None:
     relative = _below(root, path)
     if project.wants(relative):
-        project.readers[relative] = partial(_read, path)
+        project.readers[relative] = partial(_read, Path(path))
 
 
 def _read(path: Path) -> bytes:
@@ -90,13 +91,10 @@ def _holds(folder: Path, names: Sequence[str]) -> bool:
     return any(os.path.lexists(folder / name) for name in names)
 
 
-def _is_foreign(folder: Path) -> bool:
-    name = folder.name
+def _is_foreign(name: str, held: Collection[str]) -> bool:
     if name in _BUILD_OUTPUT:
-        return not _holds(folder, ["__init__.py"])
-    return (
-        name in _NEVER_SOURCE or name.endswith(".egg-info") or _holds(folder, _ENVIRONMENT_MARKERS)
-    )
+        return "__init__.py" not in held
+    return name.endswith(".egg-info") or any(marker in held for marker in _ENVIRONMENT_MARKERS)
 
 
 def _ignores_in(folder: Path) -> _Ignores:
@@ -121,10 +119,10 @@ def _inherited_ignores(start: Path) -> _Ignores:
     top = repository_of(start) or start
     above = [folder for folder in reversed(start.parents) if folder.is_relative_to(top)]
     ignores = [each for folder in above for each in _ignores_in(folder)]
-    return [] if _is_ignored(start, ignores, is_folder=True) else ignores
+    return [] if _is_ignored(str(start), ignores, is_folder=True) else ignores
 
 
-def _is_ignored(path: Path, ignores: _Ignores, *, is_folder: bool) -> bool:
+def _is_ignored(path: str, ignores: _Ignores, *, is_folder: bool) -> bool:
     for folder, spec in reversed(ignores):
         verdict = spec.check_file(_below(folder, path) + "/" * is_folder).include
         if verdict is not None:
@@ -132,6 +130,5 @@ def _is_ignored(path: Path, ignores: _Ignores, *, is_folder: bool) -> bool:
     return False
 
 
-def _below(folder: Path, path: Path) -> str:
-    # Path.relative_to is the largest cost of listing a tree.
-    return str(path)[len(str(folder)) :].replace(os.sep, "/").lstrip("/")
+def _below(folder: Path, path: str) -> str:
+    return path[len(str(folder)) :].replace(os.sep, "/").lstrip("/")

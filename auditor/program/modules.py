@@ -14,7 +14,7 @@ from auditor.errors import UnreadableError
 from auditor.loading.inventory import Inventory
 from auditor.loading.trees import Trees
 from auditor.program.module import Module
-from auditor.source import Source, folders
+from auditor.source import Source, WordIndex, folders
 
 Filter = Callable[[Source], bool]
 
@@ -40,6 +40,7 @@ class Modules:
             Part.TESTS: [s for s in self.sources.values() if s.path in inventory.tests],
             Part.ALL: list(self.sources.values()),
         }
+        self._words = {part: WordIndex(sources) for part, sources in self._parts.items()}
         self._tests_by_size = sorted(self._parts[Part.TESTS], key=lambda source: len(source.data))
         self._importers: dict[tuple[str, ...], frozenset[Source]] = {}
         self._failed: dict[str, UnreadableError] = {}
@@ -75,20 +76,25 @@ class Modules:
             else:
                 self._loaded[source.path] = Module(source, tree)
 
-    def where(self, may_hold: Filter, part: Part) -> list[Module]:
-        sources = self._parts[part]
-        selected = self.load(filter(may_hold, sources))
+    def where(self, may_hold: Filter, part: Part, near: Filter | None = None) -> list[Module]:
+        """`may_hold` only saves work, but `near` is part of the question."""
+        sources = filter(may_hold, self._parts[part])
+        return self._select(filter(near, sources) if near else sources, part, near)
+
+    def _select(self, sources: Iterable[Source], part: Part, near: Filter | None) -> list[Module]:
+        selected = self.load(sources)
         if self._trees.is_selective:
             return selected
-        self._parse(sources)
-        return [self._loaded[source.path] for source in sources if source.path in self._loaded]
+        self._parse(self._parts[part])
+        everything = (self._loaded.get(source.path) for source in self._parts[part])
+        return [each for each in everything if each and (not near or near(each.source))]
 
     def strings(self, text: str, part: Part, near: Filter | None = None) -> list[ir.Literal]:
         """The literals equal to the text, ignoring case, in the files that `near` admits."""
         text = text.lower()
         spelled = text.encode()
         modules = (
-            self._near(lambda source: spelled in source.strings, near, part)
+            self.where(lambda source: spelled in source.strings, part, near)
             if self.is_spoken
             else []
         )
@@ -100,7 +106,7 @@ class Modules:
         """`word` is in lower case."""
         spelled = word.encode()
         modules = (
-            self._near(lambda source: spelled in source.lowered, near, part)
+            self.where(lambda source: spelled in source.lowered, part, near)
             if self.is_spoken
             else []
         )
@@ -124,8 +130,8 @@ class Modules:
 
     def named(self, name: str, part: Part, near: Filter | None = None) -> list[ir.Syntax]:
         """All that is written with the name, in the files that `near` admits."""
-        word = name.encode()
-        modules = self._near(lambda source: source.has_word(word), near, part)
+        mentioning = self._words[part].holding(name.encode())
+        modules = self._select(filter(near, mentioning) if near else mentioning, part, near)
         return [node for module in modules for node in module.names.get(name, ())]
 
     def importing(self, packages: Collection[str]) -> frozenset[Source]:
@@ -134,13 +140,6 @@ class Modules:
             sources = self.sources.values() if self.is_spoken and packages else ()
             self._importers[key] = frozenset(s for s in sources if s.may_import(key))
         return self._importers[key]
-
-    def _near(self, may_hold: Filter, near: Filter | None, part: Part) -> list[Module]:
-        """`may_hold` only saves work, but `near` is part of the question."""
-        if near is None:
-            return self.where(may_hold, part)
-        modules = self.where(lambda source: may_hold(source) and near(source), part)
-        return [module for module in modules if near(module.source)]
 
     def locate(self, dotted: str, importer: str, level: int = 0) -> str | None:
         """The path of the project's own module of that name, as the importer would find it."""

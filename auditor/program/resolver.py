@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from auditor import ir
 from auditor.program.memo import memoized
-from auditor.program.module import Binding, is_member_write, scope_of
+from auditor.program.module import Binding, Module, is_member_write, scope_of
 from auditor.program.modules import Modules, Part
 
 
@@ -149,42 +149,47 @@ class Resolver:
         names, found = [definition.name], []
         for name in names:  # grows with each alias
             for node in self._mentions(definition, name, part or self.modules.part_of(definition)):
-                if isinstance(node, ir.Import):
-                    if node.name not in names and definition in self.definitions(node):
-                        names.append(node.name)
-                elif self._reads(node, definition):
+                if not isinstance(node, ir.Import):
                     found.append(node)
+                elif node.name not in names:
+                    names.append(node.name)
         return tuple(found)
 
     def local_references(self, definition: Own) -> list[ir.Syntax]:
         """Those in its own file, which often settle a question without a search."""
-        nodes = self.modules.of(definition).names.get(definition.name, ())
-        return [
-            node
-            for node in nodes
-            if not isinstance(node, ir.Import) and self._reads(node, definition)
-        ]
+        nodes = self._in_file(self.modules.of(definition), definition.name).get(definition, [])
+        return [node for node in nodes if not isinstance(node, ir.Import)]
 
-    def _reads(self, node: ir.Syntax, definition: Own) -> bool:
-        return not is_written(node) and definition in self.definitions(node)
-
-    def _mentions(self, definition: Own, name: str, part: Part) -> Iterable[ir.Syntax]:
-        module, scope = self.modules.of(definition), scope_of(definition)
-        owner = ir.enclosing(definition, ir.Class)
+    def _mentions(self, definition: Own, name: str, part: Part) -> Sequence[ir.Syntax]:
+        scope, owner = scope_of(definition), ir.enclosing(definition, ir.Class)
         if owner and (scope is owner or is_member_write(definition)):
             # A member's name may be any common word, so look only where its class is named too.
-            word, is_distinctive = (
-                owner.name.encode(),
-                name.isupper() or name.strip("_").count("_") > 1,
-            )
-            return self.modules.named(
-                name, part, None if is_distinctive else lambda s: s.has_word(word)
+            is_distinctive = name.isupper() or name.strip("_").count("_") > 1
+            return self._in_part(name, part, "" if is_distinctive else owner.name).get(
+                definition, ()
             )
         if isinstance(scope, ir.File) and name.isidentifier():
-            return self.modules.named(name, part)
-        return (
-            node for node in module.names.get(name, ()) if scope.start <= node.start <= scope.end
+            return self._in_part(name, part, "").get(definition, ())
+        nodes = self.modules.of(definition).names.get(name, [])
+        return self._by_definition(n for n in nodes if scope.start <= n.start <= scope.end).get(
+            definition, ()
         )
+
+    @memoized({})
+    def _in_file(self, module: Module, name: str) -> dict[Definition, list[ir.Syntax]]:
+        return self._by_definition(module.names.get(name, ()))
+
+    @memoized({})
+    def _in_part(self, name: str, part: Part, beside: str) -> dict[Definition, list[ir.Syntax]]:
+        near = (lambda source: source.has_word(beside.encode())) if beside else None
+        return self._by_definition(self.modules.named(name, part, near))
+
+    def _by_definition(self, nodes: Iterable[ir.Syntax]) -> dict[Definition, list[ir.Syntax]]:
+        found: dict[Definition, list[ir.Syntax]] = {}
+        for node in nodes:
+            for definition in () if is_written(node) else self.definitions(node):
+                found.setdefault(definition, []).append(node)
+        return found
 
 
 def is_written(node: ir.Syntax) -> bool:
