@@ -84,6 +84,7 @@ class Job:
             for each in CHECKS[name](facts, self.spec)
         )
         found = [to_finding(report, name, modules, self.spec) for name, report in reports]
+        found = list(dict.fromkeys(found))
         comments = find_suppressions(modules)
         if UNUSED_SUPPRESSION in self.checks:
             idle = list(unused(comments, found, set(self.checks) - {UNUSED_SUPPRESSION}))

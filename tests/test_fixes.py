@@ -52,6 +52,7 @@ def test_a_comparison_is_widened(project, before, after):
         "raise Failure(-32029, 'Slow down')",
         "def reject_version():\n    raise Failure(-32004)",
         "def serve_legacy():\n    raise Failure(-32004, 'Unsupported version')",
+        "STATUS = {-32001: 400}\nraise Failure(-32001, 'Header mismatch')",
         "CODE = -32004\nf(CODE, 'Unsupported version')\nf(CODE, 'Disk is full')",
     ],
 )

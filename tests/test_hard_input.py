@@ -50,6 +50,22 @@ def test_pipes_and_link_loops_do_not_hang(project):
     ]
 
 
+def test_a_fallback_with_too_many_paths_is_named(project):
+    chain = "".join(f"    elif a == {n}:\n        return {n}\n" for n in range(240))
+    helpers = "".join(
+        f"def f{n}(a):\n    if a.error:\n        return\n{chain}    else:\n        f{n + 1}(a)\n"
+        for n in range(3)
+    )
+    source = (
+        f"{helpers}def connect(a):\n    send('server/discover')\n    a.error = b\n    f0(a)\n    "
+        "send('initialize')"
+    )
+    [note] = project.write({"app.py": source.replace("if a.error", "if a.b(a.error)")}).findings(
+        "negotiation-branch"
+    )
+    assert "too many paths" in note.message
+
+
 def test_circles_and_doubling_come_to_an_end(project):
     steps = range(1, 200)
     project.write(
@@ -65,6 +81,7 @@ def test_circles_and_doubling_come_to_an_end(project):
             + "send('tools/list', R199)",
             "tests/bomb.yaml": "a0: &a0 [-32010]\n"
             + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" for n in steps),
+            "c.py": "def f(): return dumps(f() or {'id': 1, 'method': 'tools/list'})",
             "app.py": STALE,
         }
     )

@@ -18,7 +18,7 @@ _KEPT_ON_PURPOSE = [["draft"], ["rc"], ["legacy"], ["old"], ["previous"]]
 
 def stale_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A code is used with a meaning that the revision moved or retired."""
-    for code in facts.codes.watched():
+    for code in (*facts.codes.watched(), *facts.codes.borrowed()):
         if report := _stale(code, facts, spec):
             yield report
 
@@ -114,7 +114,7 @@ def _repair(code: Code, stale: Sequence[CodeUse], error: Error, facts: Facts) ->
     is_movable = (
         former.is_draft and is_sure and agree and is_single and not says(name, _KEPT_ON_PURPOSE)
     )
-    if is_movable and (name or not is_only_tested):
+    if is_movable and (name or not is_only_tested) and not facts.staleness.is_awaited(code):
         return renumbered(code.node, error.code, program)
     widenings = [widened(use.site, error.code, program) for use in stale]
     return (

@@ -76,6 +76,18 @@ def wrong_lane(facts: Facts, spec: Spec) -> Iterator[Report]:
             cite=rules.handshake_cite,
             subject="offer",
         )
+    for answer in handshakes.modern_agreements():
+        yield Report(
+            at=(answer, "no handshake can agree on this"),
+            severity=Severity.ERROR,
+            message=(
+                f"This answer to `{rules.handshake}` can name {spec.revision}, which has no "
+                "handshake, so a client is told of a revision that it cannot then speak."
+            ),
+            advice="Agree only on older revisions here.",
+            cite=rules.handshake_cite,
+            subject="answer",
+        )
     for handshake in handshakes.false_proofs():
         yield Report(
             at=(handshake, "only the legacy lane answers this"),

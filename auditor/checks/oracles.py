@@ -8,6 +8,7 @@ from auditor.checks.pins import assertion
 from auditor.checks.reporter import Report
 from auditor.checks.revision import draft_change
 from auditor.facts import Facts
+from auditor.facts.intent import is_meant_to_fail
 from auditor.facts.wire import WireValue
 from auditor.finding import Severity
 from auditor.program.modules import Part
@@ -56,7 +57,8 @@ def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
         if held := [use for use in uses if facts.oracles.is_held(use.node)]:
             produced = (*facts.drafts.uses(draft), *facts.drafts.declarations(draft))
             twins = [use.node for use in produced if not use.is_beside_released]
-            pins, change = [use.node for use in held], draft_change(draft, held[0].was)
+            meant = (use for use in held if twins or not is_meant_to_fail(use.node, facts.program))
+            pins, change = [use.node for use in meant], draft_change(draft, held[0].was)
             yield from _stale(pins, twins, change, name, draft.cite, facts, spec)
 
 

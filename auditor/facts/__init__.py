@@ -40,14 +40,21 @@ class Facts:
         self.lanes = Lanes(program, spec)
         self.names = Names(program, spec)
         self.codes = Codes(program, spec, protocols, self.lanes)
-        self.staleness = Staleness(self.codes, self.era, spec)
+        self.staleness = Staleness(self.codes, self.names, self.era, spec)
         self.oracles = Oracles(program, spec, protocols, self.codes, self.names)
         self.requests = Requests(program, spec, protocols, self.names)
         self.envelopes = Envelopes(program, spec, self.era, self.names, self.requests)
-        self.handshakes = spec.negotiation and Handshakes(
-            program, spec, spec.negotiation, self.era, self.lanes, self.names, self.requests
-        )
         self.results = Results(program, spec, self.era, self.lanes, self.names, self.requests)
+        self.handshakes = spec.negotiation and Handshakes(
+            program,
+            spec,
+            spec.negotiation,
+            self.era,
+            self.lanes,
+            self.names,
+            self.requests,
+            self.results,
+        )
         self.drafts = Drafts(program, spec, protocols, self.lanes, self.names, self.results)
         self.features = Features(
             program,

@@ -73,6 +73,22 @@ class Codes:
         found = ((origin, self._number(origin)) for origin in origins)
         return tuple(self._code(origin, value) for origin, value in found if value in span)
 
+    def borrowed(self) -> Iterator[Code]:
+        """Codes that a draft borrowed from JSON-RPC, where production lacks the released one."""
+        modules = self._program.modules
+        for error in self._spec.errors.values():
+            released = range(error.code, error.code + 1) if error.code else range(0)
+            for former in (each for each in error.was if each.code not in self._spec.codes.watched):
+                if (
+                    released
+                    and modules.is_spoken
+                    and not modules.numbers(released, Part.PRODUCTION)
+                ):
+                    for node in modules.numbers(
+                        range(former.code, former.code + 1), Part.PRODUCTION
+                    ):
+                        yield self._code(node, former.code)
+
     def numbered(self, value: int) -> Iterator[Code]:
         """Of a number outside the watched range, only those in tests."""
         if value in self._spec.codes.watched:

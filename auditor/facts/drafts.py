@@ -11,12 +11,17 @@ from auditor.facts.names import Names
 from auditor.facts.protocols import Protocols
 from auditor.facts.results import Results
 from auditor.program import Program
+from auditor.program.calls import arguments_for, call_taking, callee_of
 from auditor.program.flow import Role, Site
+from auditor.program.memo import memoized
 from auditor.program.module import scope_of
 from auditor.program.modules import Part
 from auditor.program.resolver import is_written
+from auditor.program.values import returns
 from auditor.spec.model import Provisional, Spec
 from auditor.words import says, snake_case, words_of
+
+_MOST_STEPS_BACK = 6
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,7 @@ class DraftUse:
     """Where a constant is used."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Drafts:
     program: Program
     spec: Spec
@@ -82,15 +87,14 @@ class Drafts:
     def _fields(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         """A field that left the top of one method's result: written, read, or declared."""
         shapes = self.program.shapes
+        marked = (shapes.of(each) for each in self.results.marked(rule.under, part))
         built = (
-            self.results.marked(rule.under, Part.TESTS)
-            if part is Part.TESTS
-            else (r.record for r in self.results.of(rule.under))
+            marked if part is Part.TESTS else (each.shape for each in self.results.of(rule.under))
         )
-        for record in built:
-            if entry := shapes.of(record).entries.get(was):
+        for shape in built:
+            if entry := shape.entries.get(was):
                 yield DraftUse(
-                    entry[0], was, "sends", self.names.is_among([rule.now], [scope_of(record)])
+                    entry[0], was, "sends", self.names.is_among([rule.now], [scope_of(entry[0])])
                 )
         if not self.names.sites(rule.under, part) and not self.names.sites(
             self.spec.results[rule.under].mark, part
@@ -124,6 +128,9 @@ class Drafts:
         base = ir.name_of(getattr(read.consumer, "base", None))
         if rules is None or says(base, [["meta"], [rules.handshake[:4]]]):
             return False
+        source = getattr(read.consumer, "base", read.node)
+        if asked := self._asked_for(source, frozenset((method, rules.handshake)), _MOST_STEPS_BACK):
+            return asked == {method}
         own = {method, self.spec.results[method].mark}
         verb = words_of(method)[-1]
         earlier = [each for each in ir.walk(*scope.body) if each.start < read.node.start]
@@ -139,18 +146,37 @@ class Drafts:
                 return node is not scope or self.lanes.guarded(read.node) is not Lane.LEGACY
         return False
 
+    @memoized(frozenset())
+    def _asked_for(self, value: ir.Syntax, methods: frozenset[str], steps: int) -> frozenset[str]:
+        """Those of the methods whose answer the value may come from."""
+        resolver, sources = self.program.resolver, list[ir.Syntax]()
+        match value:
+            case ir.Call(arguments=arguments):
+                if named := methods.intersection(self.program.values_below(arguments)):
+                    return named
+                function = callee_of(value, resolver)
+                sources = returns(function) if function else [value.callee]
+            case ir.Name() | ir.Get() if found := resolver.definitions(value):
+                for each in found:
+                    if isinstance(each, ir.Parameter):
+                        sources += arguments_for(each, resolver)
+                    elif isinstance(each, ir.Bind) and each.value:
+                        sources.append(each.value)
+            case ir.Get(base=base):
+                sources = [base]
+            case ir.Logic(operands=operands):
+                sources = operands
+        earlier = (self._asked_for(each, methods, steps - 1) for each in sources if steps)
+        return frozenset[str]().union(*earlier)
+
     def _data(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         """A key of one error's data."""
         code = self.spec.errors[rule.under].code
         for site in self.names.sites(was, part):
             data = site.consumer.parent
-            if (
-                site.role is Role.KEYED
-                and data
-                and ir.name_of(data.parent) == "data"
-                and data.parent
-            ):
-                error = data.parent.parent
+            if site.role is Role.KEYED and isinstance(data, ir.Record):
+                entry = data.parent if ir.name_of(data.parent) == "data" else None
+                error = entry.parent if entry else call_taking(data)
                 if error and code in self.program.values_below([error]):
                     is_beside = rule.now in self.program.shapes.of(data).entries
                     yield DraftUse(site.node, was, "sends", is_beside)

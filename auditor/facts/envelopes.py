@@ -15,7 +15,7 @@ from auditor.program.memo import memoized
 from auditor.program.modules import Part
 from auditor.program.shapes import Shape
 from auditor.spec.model import Headers, Meta, Spec
-from auditor.words import listed
+from auditor.words import listed, words_of
 
 
 class Answer(Enum):
@@ -111,11 +111,24 @@ class Envelopes:
             value = getattr(owner, "value", None) if site.role is Role.KEYED else None
             if value:
                 yield from (key for key, _ in self._program.shapes.of(value).entries.values())
+        for key in meta.required if meta and self._era.modern else ():
+            bare = (
+                self._names.sites(key.removeprefix(meta.prefix))
+                if meta and not self._names.sites(key)
+                else []
+            )
+            for site in (each for each in bare if each.role is Role.LOOKED_UP):
+                if "meta" in words_of(ir.name_of(getattr(site.consumer, "base", None))):
+                    yield site.node
 
     def _is_stamped_by_hand(self, key: ir.Syntax) -> bool:
-        """An SDK completes the `meta=` that it is given."""
-        is_keyed = isinstance(key.parent, ir.Entry | ir.Get)
-        return is_keyed and not (self._era.has_modern_sdk and ir.enclosing(key, ir.Call))
+        """Not a label for the key, and not the `meta=` that an SDK is given and completes."""
+        holder = key.parent
+        if not isinstance(holder, ir.Entry | ir.Get) or holder.key is not key:
+            return False
+        text = self._program.text(getattr(holder, "value", None))
+        is_label = text and text not in (*self._spec.modern_versions, *self._spec.legacy.versions)
+        return not is_label and not (self._era.has_modern_sdk and ir.enclosing(key, ir.Call))
 
     def _is_judged(self, request: Request) -> bool:
         if request.is_notification or not self.is_modern(request):
@@ -183,9 +196,12 @@ class Envelopes:
         bind = ir.enclosing(key, ir.Bind)
         if not bind or ir.enclosing(key, ir.Function):
             return False
-        builders = {ir.enclosing(request.node, ir.Function) for request in self.built()}
         readers = self._program.resolver.references(bind)
-        return any(ir.enclosing(each, ir.Function) not in {*builders, None} for each in readers)
+        return any(ir.enclosing(each, ir.Function) not in self._builders() for each in readers)
+
+    @memoized(set())
+    def _builders(self) -> set[ir.Function | None]:
+        return {None, *(ir.enclosing(request.node, ir.Function) for request in self.built())}
 
     def _misplaced(self) -> set[ir.Syntax]:
         field = self._spec.meta.field if self._spec.meta else ""

@@ -67,7 +67,7 @@ class Fallbacks:
             for root in pending:
                 try:
                     fallback = self._fallback(root, marks, leading)
-                except TooManyPathsError:
+                except (TooManyPathsError, RecursionError):
                     yield root
                     continue
                 if fallback is None:
@@ -115,7 +115,7 @@ class Fallbacks:
         failed = [end for each in (*legacy.values(), rejected) for end in each]
         if not _halts(failed) or not _depends_on_answer(ends(imagined(None)), failed):
             return None
-        wrong = _wrongly_halting(rejected)
+        wrong = _wrongly_halting(rejected, [end for each in legacy.values() for end in each])
         witness = max(wrong or _halts(failed), key=lambda end: bool(end.state.history.guard))
         trail = witness.state.history
         assert trail.probe
@@ -143,12 +143,16 @@ def _depends_on_answer(succeeded: _Ends, failed: _Ends) -> bool:
     )
 
 
-def _wrongly_halting(ends: _Ends) -> list[End[Trail]]:
+def _wrongly_halting(ends: _Ends, legacy: _Ends) -> list[End[Trail]]:
     """Unknown tests make paths that cannot happen, so those that saw the most have the say."""
     if any(end.state.history.has_looked for end in ends):
         return []
     if recognised := [end for end in ends if end.state.history.is_recognised]:
-        return recognised if len(_halts(recognised)) == len(recognised) else []
+        shared = {(end.via, end.node) for end in _halts(legacy)}
+        is_certain = len(_halts(recognised)) == len(recognised)
+        return [
+            end for end in _halts(recognised) if is_certain or (end.via, end.node) not in shared
+        ]
     return _halts([end for end in ends if end.state.history.guard] or ends)
 
 

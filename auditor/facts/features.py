@@ -17,6 +17,7 @@ from auditor.program.flow import Role, Site
 from auditor.program.modules import Part
 from auditor.program.shapes import Shape
 from auditor.spec.model import Feature, Spec
+from auditor.words import words_of
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,17 @@ class Features:
             *self._symbols(feature),
             *self._options(feature),
         ]
-        unique = {use.node: use for use in found if self.protocols.is_own(use.node)}
+        unique = {use.node: use for use in found if self._is_own(use, feature)}
         return sorted(unique.values(), key=lambda use: (ir.path_of(use.node), use.node.start))
+
+    def _is_own(self, use: FeatureUse, feature: Feature) -> bool:
+        is_wire_name = use.name in (*feature.methods, *feature.headers)
+        is_common = "/" not in use.name and set(self.spec.identity.words).isdisjoint(
+            words_of(use.name)
+        )
+        if is_wire_name and is_common:
+            return self.era.name != "none" and self.protocols.is_own_nearby(use.node, 0)
+        return self.protocols.is_own(use.node)
 
     def _methods(self, feature: Feature) -> Iterator[FeatureUse]:
         for method in feature.methods:
@@ -91,7 +101,7 @@ class Features:
                         is_called
                         and self.era.has_modern_sdk
                         and dotted.partition(".")[0] == feature.fails_on
-                        and self._is_on_argument(node)
+                        and (self._is_on_argument(node) or _is_raised(node))
                     )
                     yield FeatureUse(node, symbol, lane or (Lane.MODERN if is_exposed else None))
 
@@ -145,3 +155,7 @@ class Features:
             member = self.program.behind(member.base)
         found = self.program.resolver.definitions(member)
         return any(isinstance(each, ir.Parameter) and each.kind == "plain" for each in found)
+
+
+def _is_raised(callee: ir.Syntax) -> bool:
+    return callee.parent is not None and getattr(callee.parent.parent, "kind", "") == "raise"

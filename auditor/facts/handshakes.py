@@ -9,11 +9,13 @@ from auditor.facts.intent import claims_near, is_meant_to_fail
 from auditor.facts.lanes import Lane, Lanes
 from auditor.facts.names import Names
 from auditor.facts.requests import Requests
+from auditor.facts.results import Results
 from auditor.program import Program
+from auditor.program.calls import arguments_for
 from auditor.program.module import scope_of
 from auditor.program.modules import Part
 from auditor.spec.model import Negotiation, Spec
-from auditor.words import words_of
+from auditor.words import snake_case, words_of
 
 _CHECKING = {
     "test",
@@ -38,19 +40,56 @@ class Handshakes:
     lanes: Lanes
     names: Names
     requests: Requests
+    results: Results
 
     def made(self, part: Part) -> list[ir.Syntax]:
         by_hand = (each.node for each in self.requests.of(self.rules.handshake, part))
-        return [*by_hand, *self.requests.sdk_calls(self.rules.handshake_calls, part)]
+        calls = [
+            name for name in self.rules.handshake_calls if name.islower()
+        ]  # a model sends nothing
+        return [*by_hand, *self.requests.sdk_calls(calls, part)]
 
     def modern_offers(self) -> Iterator[ir.Syntax]:
         """The versions that production code offers in a handshake, where they are modern."""
-        offers = [
+        by_hand = (
             each.params.value(self.rules.offer) for each in self.requests.of(self.rules.handshake)
-        ]
-        for offer in dict.fromkeys(filter(None, offers)):
-            if self._is_modern(offer) and not is_meant_to_fail(offer, self.program):
+        )
+        for offer in dict.fromkeys(filter(None, (*by_hand, *self._offers_in_models()))):
+            is_modern = self._is_modern(offer) or self._is_given_modern(offer)
+            if is_modern and not is_meant_to_fail(offer, self.program):
                 yield offer
+
+    def modern_agreements(self) -> Iterator[ir.Syntax]:
+        """Where a server's answer to the handshake may name the modern revision."""
+        for record in self.results.answering(self.rules.handshake):
+            match answer := self.program.shapes.of(record).value(self.rules.offer):
+                case None:
+                    continue
+                case _ if self._is_modern(answer):
+                    yield answer
+            match self.program.behind(answer):
+                case ir.Branch(test=ir.Compare(relations=["in"], operands=[_, accepted])):
+                    if self.spec.revision in self.program.values(accepted).known:
+                        yield answer
+
+    def _offers_in_models(self) -> Iterator[ir.Syntax]:
+        for spelling in (self.rules.offer, snake_case(self.rules.offer)):
+            for entry in self.program.outside_named(spelling, Part.PRODUCTION):
+                words = words_of(ir.name_of(entry.parent))
+                if (
+                    isinstance(entry, ir.Entry)
+                    and self.rules.handshake in words
+                    and "params" in words
+                ):
+                    yield entry.value
+
+    def _is_given_modern(self, offer: ir.Syntax) -> bool:
+        """By a default or by a caller, with no test of the version on the way."""
+        given = [self.program.behind(offer)]
+        for parameter in self.program.resolver.definitions(given[0]):
+            if isinstance(parameter, ir.Parameter):
+                given += arguments_for(parameter, self.program.resolver)
+        return any(map(self._is_modern, given)) and self.lanes.of(offer) is None
 
     def false_proofs(self) -> Iterator[ir.Syntax]:
         """Handshakes whose success is taken to show that the peer speaks the modern revision."""

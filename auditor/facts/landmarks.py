@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from auditor import ir
 from auditor.facts.lanes import Lane, Lanes
 from auditor.program import Program
-from auditor.program.calls import callee_of
+from auditor.program.calls import callee_of, is_callee
 from auditor.program.memo import memoized
 from auditor.spec.model import JSON_RPC_ERRORS, Error, Negotiation
 from auditor.words import says, words_of
@@ -102,6 +102,22 @@ class Landmarks:
             subject, self._rejection.words
         )
 
+    def hides_rejection(self, node: ir.Syntax) -> bool:
+        """Whether it brings the rejection's code in by a table, an enum or text, not by a test."""
+        name, code = ir.name_of(node), self._rejection.code
+        if isinstance(node, ir.Literal):
+            return (
+                isinstance(node.value, str)
+                and isinstance(node.parent, ir.Compare)
+                and str(code).lstrip("-") in node.value
+            )
+        if not name[:1].isupper() or isinstance(node, ir.Call) or is_callee(node):
+            return False
+        test = ir.enclosing(node, ir.Compare)
+        if (test and any(map(self.codes_in, test.operands))) or (not test and not name.isupper()):
+            return False
+        return code in self._program.values(node).known
+
     @memoized(None)
     def followed(self, node: ir.Call | ir.Get) -> ir.Function | None:
         function = self.callee(node)
@@ -138,6 +154,8 @@ class Landmarks:
     def _is_landmark(self, node: ir.Syntax) -> bool:
         match node:
             case _ if node in self.probes or node in self._handshakes:
+                return True
+            case ir.Literal() | ir.Name() | ir.Get() if self.hides_rejection(node):
                 return True
             case ir.Literal(value=str(text)):
                 is_tested = isinstance(node.parent, ir.Compare) and says(

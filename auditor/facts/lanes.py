@@ -62,9 +62,25 @@ class Lanes:
         names = [*(each.name for each in scopes), *reversed(ir.path_of(node).split("/"))]
         if lane := next(filter(None, map(self.of_name, names)), None):
             return lane
+        if lane := next(filter(None, map(self._of_class, scopes)), None):
+            return lane
         if scopes and isinstance(scopes[0], ir.Function) and callers_up:
             return self._of_callers(scopes[0], callers_up - 1)
         return None
+
+    def _of_class(self, scope: ir.Function | ir.Class) -> Lane | None:
+        """By the one revision that a class says it is for."""
+        fields = (
+            (each for each in scope.body if isinstance(each, ir.Bind))
+            if isinstance(scope, ir.Class)
+            else ()
+        )
+        stated = (
+            each
+            for each in fields
+            if set(words_of(each.name)) - {"protocol"} == {"version"} and each.value
+        )
+        return _agreed(self.of_version(self._program.value(each.value)) for each in stated)
 
     @memoized(None)
     def _of_callers(self, function: ir.Function, callers_up: int) -> Lane | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from auditor import ir
 from auditor.facts.lanes import conditions
@@ -18,6 +19,7 @@ _FILLER = frozenset(
         "num number of old rc response result rpc server spec status the to value"
     )
 )
+_SMALL_WORDS = frozenset(words_of("any for in no on or our that with your"))
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,11 @@ class Wording:
         return next(filter(self._is_telling, self.near), "")
 
     def states(self, error: Error) -> bool:
-        return any(text in error.data[:1] or says(text, error.words) for text in self.near)
+        return any(
+            text in error.data[:1]
+            or (says(text, error.words) and not self._is_of_other_kind(text, error))
+            for text in self.near
+        )
 
     def means(self, error: Error) -> bool:
         """Far texts count only when the near ones are silent, or complete what those begin."""
@@ -48,7 +54,7 @@ class Wording:
             completed = (" ".join([text, *context]) for text in self.near)
             return any(self._is_only(text, error) and says(text, error.words) for text in completed)
         return any(
-            text in error.data or text in error.methods or says(text, error.words)
+            text in error.data or _names_method(text, error) or says(text, error.words)
             for text in self.far
         )
 
@@ -56,7 +62,25 @@ class Wording:
         """Whether anything here is even about the error's subject."""
         subjects = {phrase[0] for phrase in error.words}
         texts = (*self.near, *self.far)
+        if any(says(text, error.about) for text in self.near):
+            return True
         return any(t in error.data or has_stem(t, word) for t in texts for word in subjects)
+
+    def _is_of_other_kind(self, message: str, error: Error) -> bool:
+        """As in "Unsupported Python version". In a name, the word before may be any prefix."""
+        if not error.qualifiers or " " not in message or says(message, error.about):
+            return False
+        subjects = tuple(phrase[0] for phrase in error.words)
+        known = (*error.qualifiers, *(stem for phrase in error.words for stem in phrase))
+        before = [a for a, b in pairwise(("the", *words_of(message))) if b.startswith(subjects)]
+        is_plain = (
+            w in self.filler
+            or w in _SMALL_WORDS
+            or w.startswith(known)
+            or w.endswith(("ed", "ing", "s"))
+            for w in before
+        )
+        return not any(is_plain)
 
     def _is_telling(self, text: str) -> bool:
         return any(word not in self.filler and word[1:].isalpha() for word in words_of(text))
@@ -75,6 +99,7 @@ class Meanings:
         # A collection's name speaks of the group, which is weaker than a name of the code's own.
         groups = [each for each in site.trail if _names_a_group(each)]
         names = [each.name for each in site.trail if each not in groups]
+        names += [ir.name_of(each.parent) for each in site.trail if isinstance(each, ir.Parameter)]
         near = (*names, *self._beside(site))
         far = (*(each.name for each in groups), *self._context(site))
         return Wording(near, far, self._filler)
@@ -123,6 +148,10 @@ class Meanings:
         for _, parent in ir.ancestry(node):
             if isinstance(parent, ir.Handler):
                 yield from map(ir.name_of, parent.caught)
+                tried = ir.walk(*getattr(parent.parent, "body", ()))
+                yield from (
+                    ir.name_of(each) for each in tried if isinstance(each, ir.Call) and site.is_read
+                )
             elif isinstance(parent, ir.Function):
                 yield parent.name
                 if site.role is Role.COMPARED:
@@ -174,6 +203,15 @@ class Meanings:
 
     def _holds_number(self, node: ir.Syntax) -> bool:
         return isinstance(node, ir.Entry) and isinstance(self._program.value(node.value), int)
+
+
+def _names_method(text: str, error: Error) -> bool:
+    """As itself, or as an SDK's function for it: `read_thing` for "things/read"."""
+
+    def stems(name: str) -> set[str]:
+        return {word.removesuffix("s") for word in words_of(name)}
+
+    return any(stems(text) == stems(method) for method in error.methods)
 
 
 def _names_a_group(holder: ir.Syntax) -> bool:

@@ -162,8 +162,10 @@ def _is_evidence(site: Site) -> bool:
 
 
 def _is_denied(site: Site) -> bool:
-    """`assert code != OLD` says what the value is not."""
-    match site.consumer:
-        case ir.Compare(relations=["!=" | "not in"], parent=ir.Assert()):
+    """`assert code != OLD` and `assert not takes(OLD)` say what the value is not."""
+    match ir.enclosing(site.node, ir.Assert):
+        case ir.Assert(test=ir.Compare(relations=["!=" | "not in"]) as test):
+            return site.consumer is test
+        case ir.Assert(test=ir.Logic(operator="not")):
             return True
     return False

@@ -34,14 +34,18 @@ class Protocols:
     def is_own(self, node: ir.Syntax) -> bool:
         return self.of(node) == self._own
 
-    def of(self, node: ir.Syntax) -> str | None:
-        for votes in self._outwards(node):
+    def is_own_nearby(self, node: ir.Syntax, folders_up: int) -> bool:
+        """For a word so common that the rest of the project is no evidence."""
+        return self.of(node, folders_up) == self._own
+
+    def of(self, node: ir.Syntax, folders_up: int | None = None) -> str | None:
+        for votes in self._outwards(node, folders_up):
             match votes.most_common(2):
                 case [(title, count), *rest] if count and not (rest and rest[0][1] == count):
                     return title
         return None
 
-    def _outwards(self, node: ir.Syntax) -> Iterator[_Votes]:
+    def _outwards(self, node: ir.Syntax, folders_up: int | None) -> Iterator[_Votes]:
         for _, parent in ir.ancestry(node):
             if isinstance(parent, ir.Bind):
                 yield self._by_words(parent.name)
@@ -51,9 +55,13 @@ class Protocols:
         path = ir.path_of(node)
         yield self._by_words(posixpath.basename(path))
         yield self._in_file(self._program.modules.sources[path])
-        for folder in folders(path):
+        above = list(folders(path))
+        for folder in above[:folders_up]:
             yield self._by_words(posixpath.basename(folder))
             yield self._in_folder(folder)
+        # A file at the top of the project, or of a package, is what the project is about.
+        if folders_up is not None and len([each for each in above if each != "src"]) > 1:
+            return
         yield self._declared()
         yield self._in_folder("")
 

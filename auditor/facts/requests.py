@@ -32,6 +32,7 @@ _SENDING = {
 }
 _SERVING = {"handler", "handle", "register", "route", "add", "on", "validate"}
 _POSTING = ("post", "Request", "request", "stream")
+_MOST_CALLS_DOWN = 2
 _BODIES = ("json", "content", "data", "body")
 
 
@@ -113,9 +114,7 @@ class Requests:
     def postings(self, record: ir.Record) -> list[tuple[ir.Syntax, ir.Call]]:
         """Each call that hands the record to an HTTP library, with the argument that holds it."""
         return [
-            (value, call)
-            for value, call in self._sendings(record)
-            if call and self._is_posting(call, value)
+            (value, call) for value, call in self._sendings(record) if self._is_posting(call, value)
         ]
 
     def _is_dispatch(self, site: Site) -> bool:
@@ -124,8 +123,10 @@ class Requests:
             return any("method" in words_of(self._subject(each)) for each in holder.children())
         if site.role is Role.KEYED:
             handler = getattr(holder, "value", None) or getattr(holder.parent, "value", None)
-            return isinstance(handler, ir.Function) or (
-                isinstance(handler, ir.Name | ir.Get) and not handler.name[:1].isupper()
+            found = self._program.resolver.definitions(handler) if handler else ()
+            is_function = any(isinstance(each, ir.Function) for each in (handler, *found))
+            return is_function or (
+                not found and isinstance(handler, ir.Get) and handler.is_attribute
             )
         call = call_taking(site.operand)
         is_decorator = (
@@ -147,7 +148,7 @@ class Requests:
                 return
         call = call_taking(site.operand)
         words = set(words_of(ir.name_of(call)))
-        if call and words & _SENDING and not words & _SERVING and site.is_single:
+        if call and words & _SENDING and not words & {*_SERVING, "event"} and site.is_single:
             yield self._from_call(site, method, call)
 
     def _from_call(self, site: Site, method: str, call: ir.Call) -> Request:
@@ -165,18 +166,20 @@ class Requests:
         if any("meta" in words_of(name) for name in options.entries):
             params = replace(params, is_closed=False)
         is_notification = any(word.startswith("notif") for word in words_of(ir.name_of(call)))
-        return Request(site.node, method, Shape(), params, is_notification=is_notification)
+        return Request(
+            site.node, method, Shape(), params, self._transport_headers(call), is_notification
+        )
 
     def _from_record(self, node: ir.Syntax, method: str, record: ir.Record) -> Iterator[Request]:
         shapes = self._program.shapes
-        sendings = list(self._sendings(record)) or [(record, None)]
+        sendings = self._sendings(record) or [(record, None)]
         for argument, call in sendings:
             body = shapes.of(argument)
-            if not {"jsonrpc", "id", "params"} & body.entries.keys():
-                body = shapes.of(record)
+            is_posted = call is not None and self._is_posting(call, argument)
+            if "method" not in body.entries:  # its name is bound again on the way
+                body, is_posted = replace(shapes.of(record), is_shared=True), False
             if not {"jsonrpc", "id", "params"} & body.entries.keys():
                 continue
-            is_posted = call is not None and self._is_posting(call, argument)
             yield Request(
                 node if ir.enclosing(node, ir.Function) or not call else argument,
                 method,
@@ -187,15 +190,18 @@ class Requests:
                 is_posted=is_posted,
             )
 
-    def _sendings(self, value: ir.Syntax) -> Iterator[tuple[ir.Syntax, ir.Call | None]]:
+    @memoized(())
+    def _sendings(self, value: ir.Syntax) -> tuple[tuple[ir.Syntax, ir.Call], ...]:
         """Each call that takes the record, with the argument by which it does."""
-        if isinstance(value.parent, ir.Embedded):
-            value = value.parent
-        for site in self._program.sites(value):
+        found: list[tuple[ir.Syntax, ir.Call]] = []
+        for site in self._program.sites(
+            value.parent if isinstance(value.parent, ir.Embedded) else value
+        ):
             if isinstance(site.consumer, ir.Operation) and site.consumer.operator == "serialize":
-                yield from self._sendings(site.consumer)
+                found += self._sendings(site.consumer)
             elif call := call_taking(site.operand):
-                yield site.operand, call
+                found.append((site.operand, call))
+        return tuple(dict.fromkeys(found))
 
     def _is_posting(self, call: ir.Call, argument: ir.Syntax) -> bool:
         is_body = ir.name_of(argument.parent) in _BODIES or ir.name_of(call) == "Request"
@@ -211,10 +217,29 @@ class Requests:
         unnamed = (shapes.of(each) for each in call.arguments if not isinstance(each, ir.Entry))
         found = next((each for each in unnamed if known & set(map(str.lower, each.entries))), None)
         if not found and not is_posted and "headers" not in named.entries:
-            return None
+            return self._transport_headers(call)
         found = found or shapes.inner(named, "headers")
         entries = {key.lower(): entry for key, entry in found.entries.items()}
         return Shape(entries, found.is_closed, found.is_shared or not self._is_plain_function(call))
+
+    def _transport_headers(self, call: ir.Call) -> Shape | None:
+        """The project's own HTTP transport has no header but those that the project writes."""
+        function = callee_of(call, self._program.resolver)
+        return (
+            Shape(is_shared=True) if function and self._posts(function, _MOST_CALLS_DOWN) else None
+        )
+
+    @memoized(False)
+    def _posts(self, function: ir.Function, depth: int) -> bool:
+        for call in (each for each in ir.walk(function) if isinstance(each, ir.Call)):
+            bodies = (each.value for each in call.arguments if isinstance(each, ir.Entry))
+            if any(self._is_posting(call, body) for body in bodies):
+                return True
+            is_sending = depth and not _SENDING.isdisjoint(words_of(ir.name_of(call)))
+            inner = callee_of(call, self._program.resolver) if is_sending else None
+            if inner and self._posts(inner, depth - 1):
+                return True
+        return False
 
     def _is_plain_function(self, call: ir.Call) -> bool:
         """A client or request object may bring headers of its own, and a function cannot."""

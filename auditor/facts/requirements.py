@@ -43,12 +43,14 @@ class Requirements:
 
     def _unserved(self, rule: Requirement) -> Iterator[Lack]:
         """A server that dispatches by hand and claims the revision never names the method."""
-        if not self.names.literals(self.spec.revision) or self.names.literals(rule.needs):
+        if self.names.literals(rule.needs) or (
+            rule.needs in self.spec.results and self.results.of(rule.needs)
+        ):
             return
         answered = (
             each for each in rule.when if each in self.spec.results and self.results.of(each)
         )
-        served = (site for method in answered for site in self.requests.served(method))
+        served = (site for method in answered for site in self.results.modern_dispatches(method))
         if site := next(served, None):
             yield Lack(site.node, is_hint=self.era.has_modern_sdk)
 
@@ -58,7 +60,7 @@ class Requirements:
         senders = [
             each
             for each in self.names.sites(sent)
-            if each.role is Role.SENT and isinstance(each.consumer, ir.Entry)
+            if each.role is Role.SENT and each.is_single and isinstance(each.consumer, ir.Entry)
         ]
         if not senders or not read:
             return
@@ -78,7 +80,10 @@ class Requirements:
             )
             if callback and not module.strings.get(rule.needs) and not module.names.get(rule.needs):
                 is_apart = all(ir.path_of(each.node) != module.source.path for each in senders)
-                yield Lack(callback, is_hint=is_apart or bool(self.names.literals(rule.needs)))
+                is_unsure = not self.protocols.is_own_nearby(callback, 1) or self.names.literals(
+                    rule.needs
+                )
+                yield Lack(callback, is_hint=is_apart or bool(is_unsure))
 
     def _reads(self, module: Module, text: str) -> dict[ir.Scope, ir.Syntax]:
         literals = module.strings.get(text, ())

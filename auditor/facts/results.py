@@ -43,12 +43,7 @@ class Results:
     def of(self, method: str) -> tuple[Result, ...]:
         """Those in production code."""
         rules = self._spec.results[method]
-        handled = (
-            record
-            for site in self._requests.served(method)
-            for record in self._records(self._handling(site), _MOST_CALLS_DOWN)
-        )
-        records = dict.fromkeys([*handled, *self.marked(method, Part.PRODUCTION)])
+        records = dict.fromkeys([*self.answering(method), *self.marked(method, Part.PRODUCTION)])
         found = (Result(method, record, self._completed(record)) for record in records)
         signs = {rules.mark, *self._own_fields(method)}
         return tuple(each for each in found if self._is_result(each, signs))
@@ -72,23 +67,39 @@ class Results:
             if missing and result.shape.is_closed and not self._is_interim(result):
                 yield result, missing
 
-    def _modern(self) -> list[Result]:
-        spec = self._spec
-        methods = [method for method in spec.results if method in spec.modern.strings]
-        reads = (
-            site for text in spec.modern.strings for site in self._names.sites(text) if site.is_read
-        )
-        # An SDK completes what its handlers return.
-        is_by_hand = not self._era.has_modern_sdk and self._names.literals(spec.revision)
-        if is_by_hand and (any(reads) or any(map(self.of, methods)) or not self._era.legacy):
-            methods = list(spec.results)
+    def answering(self, method: str) -> Iterator[ir.Record]:
+        """Every record that is built in answer to the method."""
+        for site in self._requests.served(method):
+            yield from self._records(self._handling(site), _MOST_CALLS_DOWN)
+
+    def modern_dispatches(self, method: str) -> list[Site]:
+        """A project may hold a modern proxy and a legacy server, so each file shows its era."""
+        signs = (self._spec.revision, *self._spec.modern.strings)
+        paths = {ir.path_of(site.node) for text in signs for site in self._names.sites(text)}
         return [
-            result
-            for method in methods
-            for result in self.of(method)
-            if self._lanes.of(result.record) is not Lane.LEGACY
-            and not self._fills_model(result.record)
+            site
+            for site in self._requests.served(method)
+            if self._names.literals(self._spec.revision)
+            and (ir.path_of(site.node) in paths or not self._era.legacy)
+            and self._lanes.of(site.node) is not Lane.LEGACY
         ]
+
+    def _modern(self) -> Iterator[Result]:
+        for method in self._spec.results:
+            is_new = method in self._spec.modern.strings
+            # An SDK completes what its handlers return.
+            sites = [] if is_new or self._era.has_modern_sdk else self.modern_dispatches(method)
+            built = {
+                each
+                for site in sites
+                for each in self._records(self._handling(site), _MOST_CALLS_DOWN)
+            }
+            for result in self.of(method) if is_new or built else ():
+                is_modern = (is_new or result.record in built) and self._lanes.of(
+                    result.record
+                ) is not Lane.LEGACY
+                if is_modern and not self._fills_model(result.record):
+                    yield result
 
     def _fills_model(self, record: ir.Record) -> bool:
         """A model may have defaults for what the record lacks."""

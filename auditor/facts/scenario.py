@@ -28,7 +28,7 @@ class Trail:
     is_recognised: bool = False
     """The path has told that this is the version rejection."""
     has_looked: bool = False
-    """It has read the versions that the rejection offers."""
+    """It has read the versions that the rejection offers, or uses its code in a way of its own."""
 
 
 class Scenario(PathWalker[Trail]):
@@ -133,6 +133,8 @@ class Scenario(PathWalker[Trail]):
             case ((ir.Get(name=name) | ir.Literal(value=name)), _) if (
                 name in self._rejection.data[:1]
             ):
+                return replace(trail, has_looked=self._is_rejected), Opaque.UNKNOWN
+            case ir.Literal() | ir.Name() | ir.Get(), _ if self._marks.hides_rejection(node):
                 return replace(trail, has_looked=self._is_rejected), Opaque.UNKNOWN
             case ir.Get(name=name), _ if name in self._fields and not is_callee(node):
                 return trail, self._fields[name]

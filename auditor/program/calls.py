@@ -38,6 +38,14 @@ def arguments_of(call: ir.Call, function: ir.Function) -> dict[ir.Parameter, ir.
     return given | {each: named[each.name] for each in explicit if each.name in named}
 
 
+def arguments_for(parameter: ir.Parameter, resolver: Resolver) -> list[ir.Syntax]:
+    """Its default, and what each known caller passes."""
+    function = parameter.parent
+    assert isinstance(function, ir.Function)
+    given = (arguments_of(call, function).get(parameter) for call in callers_of(function, resolver))
+    return [each for each in (parameter.value, *given) if each]
+
+
 def call_taking(argument: ir.Syntax) -> ir.Call | None:
     parent = argument.parent
     call = parent.parent if isinstance(parent, ir.Entry) else parent

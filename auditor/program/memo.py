@@ -26,8 +26,10 @@ def memoized(unknown: object) -> Callable[[_Method], _Method]:
             if depth > _MOST_NESTED:
                 return unknown
             answers[question], state["_depth"] = unknown, depth + 1
-            answer = answers[question] = method(self, *question)
-            state["_depth"] = depth
+            try:
+                answer = answers[question] = method(self, *question)
+            finally:
+                state["_depth"] = depth
             return answer
 
         return cast(_Method, remember)

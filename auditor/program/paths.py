@@ -154,6 +154,10 @@ class PathWalker(ABC, Generic[History]):
                 return then + self._block(
                     node.otherwise, [e for e, is_true in tested if not is_true]
                 )
+            case ir.Assert(test=test):
+                tested = self._test(test, state)
+                self.ends += [End("raise", each, node, ()) for each, holds in tested if not holds]
+                return [each for each, holds in tested if holds]
             case ir.Try():
                 return self._try(node, state)
             case ir.Loop(is_expression=False):

@@ -98,6 +98,10 @@ class Evaluator:
                 return Values(known, True)
             case ir.Bind(value=value, annotation=annotation) if source := value or annotation:
                 return self.values(source)
+            case ir.Class(bases=bases, body=body) if any(
+                ir.name_of(each).endswith("Enum") for each in bases
+            ):
+                return Values.union(self.values(each) for each in body if isinstance(each, ir.Bind))
             case ir.Parameter(value=default) if default:
                 return Values(self.values(default).known)
         return UNKNOWN
@@ -106,6 +110,9 @@ class Evaluator:
         """What a constant table holds under the key."""
         is_constant = ir.name_of(read.base).isupper()
         key = self.value(read.key) if is_constant else None
+        match self.behind(read.base) if isinstance(key, int) else None:
+            case ir.Items(items=items) if not any(isinstance(each, ir.Spread) for each in items):
+                return items[key:][:1] if isinstance(key, int) else []
         return [
             entry.value
             for table in (self.resolver.definitions(read.base) if key is not None else ())

@@ -80,6 +80,8 @@ class Error(Table, frozen=True):
     cite: str
     code: int | None = None
     was: tuple[FormerCode, ...] = ()
+    about: Phrases = ()
+    qualifiers: tuple[str, ...] = ()
     data: tuple[str, ...] = ()
     methods: tuple[str, ...] = ()
     instead: str = ""

@@ -29,3 +29,8 @@ def discover():
         "capabilities": {},
         "serverInfo": {"name": "a"},  # expect: provisional-value
     }
+
+
+def check_version(meta):
+    if meta["io.modelcontextprotocol/protocolVersion"] != VERSION:
+        raise ValueError(-32602, "Unsupported protocol version")  # expect: stale-error-code

@@ -1,3 +1,4 @@
+import sys
 from enum import Enum, auto
 
 from errors import RpcError, VersionRefused
@@ -63,3 +64,22 @@ def handshake_first(wire):
 
 def survey(wire):
     return [wire.send("server/discover"), wire.send("initialize")]
+
+
+FATAL = {-32022: ConnectionError}
+
+
+def by_table(wire):
+    reply = wire.send("server/discover")
+    if "error" in reply:
+        if kind := FATAL.get(reply["error"]["code"]):
+            raise kind
+        wire.send("initialize")
+
+
+def by_exit(wire):
+    reply = wire.send("server/discover")
+    if "error" in reply:
+        if reply["error"]["code"] == -32022:
+            sys.exit("no shared version")
+        wire.send("initialize")

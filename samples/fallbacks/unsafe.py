@@ -27,6 +27,15 @@ async def only_logged(session: ClientSession):
     return await session.initialize()  # expect: unsafe-fallback
 
 
+async def on_the_rejection_itself(session: ClientSession, may_downgrade: bool):
+    try:
+        return await session.discover()
+    except MCPError as error:
+        if error.code == -32022 and may_downgrade:
+            return await session.initialize()  # expect: unsafe-fallback
+        raise
+
+
 class Flagged:
     def __init__(self, wire):
         self.wire = wire

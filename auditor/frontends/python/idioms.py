@@ -31,6 +31,16 @@ def simplify_call(call: ir.Call) -> ir.Syntax:
     if name.startswith("assert"):
         return _assertion(call, name)
     match call.callee, arguments:
+        case (
+            (ir.Name(name="exit") | ir.Get(base=ir.Name(name="sys" | "os"), name="exit" | "_exit")),
+            _,
+        ):
+            return ir.Exit(
+                start,
+                end,
+                "raise",
+                ir.Call(start, end, ir.Name(start, start, "SystemExit"), arguments),
+            )
         case ir.Name(name="dict"), _:
             return ir.Record(start, end, [_as_entry(argument) for argument in arguments])
         case _, [value, *options] if name == "dumps":
