@@ -28,10 +28,8 @@ class _Baseline(msgspec.Struct):
 
 def read_baseline(path: Path) -> tuple[Entry, ...]:
     document = read_json(path)
-    if (
-        isinstance(found := isinstance(document, dict) and document.get("format"), int)
-        and found > 1
-    ):
+    found = document.get("format") if isinstance(document, dict) else None
+    if isinstance(found, int) and found > 1:
         raise AuditError(f"{path}: baseline format {found} needs a later spec-auditor")
     return convert(document, _Baseline, str(path)).findings
 

@@ -38,19 +38,25 @@ class Repair:
 
     def write(self) -> None:
         root = self.before.job.target.project.root
-        for name, data in self.files.items():
-            assert root
-            path = (root / name).resolve()
-            try:
-                if not path.is_relative_to(root) or path.read_bytes() != self._original(name):
-                    raise AuditError(f"{name}: not fixed, since it has changed or lies elsewhere")
+        paths = {name: (root / name).resolve() for name in self.files if root}
+        try:
+            for name, path in paths.items():
+                if (
+                    not root
+                    or not path.is_relative_to(root)
+                    or path.read_bytes() != self._original(name)
+                ):
+                    raise AuditError(
+                        f"nothing is fixed, since {name} has changed or lies elsewhere"
+                    )
+            for name, path in paths.items():
                 with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
                     draft = Path(scratch, "draft")
-                    draft.write_bytes(data)
+                    draft.write_bytes(self.files[name])
                     shutil.copymode(path, draft)
                     draft.replace(path)
-            except OSError as error:
-                raise AuditError(f"{name}: not fixed ({error.strerror})") from error
+        except OSError as error:
+            raise AuditError(f"{name}: not fixed ({error.strerror})") from error
 
     def _original(self, path: str) -> bytes:
         return self.before.job.inventory.sources[path].data

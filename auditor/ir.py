@@ -110,7 +110,6 @@ class Record(Node):
 
 class Items(Node):
     items: list[Syntax]
-    is_ordered: bool = True
 
     def children(self) -> Sequence[Syntax]:
         return self.items

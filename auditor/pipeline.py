@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from auditor.baseline import read_baseline
+from auditor.baseline import Entry, read_baseline
 from auditor.checks import CHECK_NAMES, CHECKS, UNUSED_SUPPRESSION
 from auditor.checks.reporter import to_finding
 from auditor.errors import AuditError
@@ -24,6 +24,7 @@ from auditor.spec.loader import load_spec, shipped
 from auditor.spec.model import Spec
 from auditor.suppressions import find_suppressions, unused
 from auditor.toml import suggestion
+from auditor.words import listed
 
 StrPath = str | os.PathLike[str]
 
@@ -48,15 +49,19 @@ def audit(
     flags = Settings(
         revision=revision or "",
         rules=os.fspath(rules or ""),
-        select=tuple(select),
-        ignore=tuple(ignore),
-        exclude=tuple(exclude),
+        select=_several(select),
+        ignore=_several(ignore),
+        exclude=_several(exclude),
         baseline=os.fspath(baseline or ""),
     )
     with opened(
         list(map(Path, named)), flags, Engine(cache=cache), allow_empty=allow_empty
     ) as jobs:
         return result_of([job.run() for job in jobs])
+
+
+def _several(names: Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
 
 
 class Job:
@@ -70,43 +75,61 @@ class Job:
         self.checks = _chosen_checks(settings, self.spec)
         self.inventory = Inventory(target.project, settings)
 
+    @property
+    def has_input(self) -> bool:
+        """Whether the project has code, and the paths named hold something that is read."""
+        inventory = self.inventory
+        read = (*inventory.sources, *inventory.manifests, *inventory.problems)
+        return inventory.code_files > 0 and any(map(self.target.covers, read))
+
     def facts(self) -> Facts:
         modules = Modules(self.inventory, self.trees, self.spec.signs)
         return Facts(modules, self.spec, self.settings.speaks)
 
     def run(self, *, use_baseline: bool = True) -> "Outcome":
         facts = self.facts()
-        modules = facts.program.modules
-        reports = (
-            (name, each)
-            for name in self.checks
-            if name in CHECKS
-            for each in CHECKS[name](facts, self.spec)
-        )
-        found = [to_finding(report, name, modules, self.spec) for name, report in reports]
-        found = list(dict.fromkeys(found))
-        comments = find_suppressions(modules)
-        if UNUSED_SUPPRESSION in self.checks:
-            idle = list(unused(comments, found, set(self.checks) - {UNUSED_SUPPRESSION}))
-            found += [to_finding(each, UNUSED_SUPPRESSION, modules, self.spec) for each in idle]
-        live = [each for each in found if not any(comment.covers(each) for comment in comments)]
+        live, suppressed = self._suppress(self._find(facts), facts)
+        live = list(_numbered(live))
         has_baseline = use_baseline and self.settings.baseline
         accepted = read_baseline(Path(self.settings.baseline)) if has_baseline else ()
         known = {entry.fingerprint for entry in accepted}
-        numbered = list(_numbered(live))
-        current = {each.fingerprint for each in numbered}
-        asked = self._asked(numbered)
-        new = [each for each in asked if each.fingerprint not in known]
-        gone = [
-            e
-            for e in accepted
-            if e.fingerprint not in current
-            and e.check in self.checks
-            and self.target.covers(e.path)
-        ]
+        gone = known - {each.fingerprint for each in live}
+        asked = self._asked(live)
         return Outcome(
-            self, facts, new, len(self._asked(found)) - len(asked), len(asked) - len(new), len(gone)
+            job=self,
+            facts=facts,
+            findings=[each for each in asked if each.fingerprint not in known],
+            suppressed=len(self._asked(suppressed)),
+            baselined=sum(each.fingerprint in known for each in asked),
+            unmatched_in_baseline=sum(
+                each.fingerprint in gone and self.judges(each) for each in accepted
+            ),
         )
+
+    def judges(self, entry: Entry) -> bool:
+        """Whether this run would find the entry's fault again, if it is still there."""
+        return entry.check in self.checks and self.target.covers(entry.path)
+
+    def _find(self, facts: Facts) -> list[Finding]:
+        found = (
+            to_finding(report, name, facts.program.modules, self.spec)
+            for name, check in CHECKS.items()
+            if name in self.checks
+            for report in check(facts, self.spec)
+        )
+        return list(dict.fromkeys(found))
+
+    def _suppress(self, found: list[Finding], facts: Facts) -> tuple[list[Finding], list[Finding]]:
+        """Those that stay, with the comments that match nothing; and those that are suppressed."""
+        modules = facts.program.modules
+        comments = find_suppressions(modules)
+        if UNUSED_SUPPRESSION in self.checks:
+            idle = unused(comments, found, CHECKS.keys() & self.checks)
+            found = found + [
+                to_finding(each, UNUSED_SUPPRESSION, modules, self.spec) for each in idle
+            ]
+        suppressed = {each for each in found if any(comment.covers(each) for comment in comments)}
+        return [each for each in found if each not in suppressed], list(suppressed)
 
     def _asked(self, findings: Iterable[Finding]) -> list[Finding]:
         covers = self.target.covers
@@ -141,7 +164,9 @@ def opened(
             Job(target, read_settings(target.project.root).overridden_by(flags), trees)
             for target in find_targets(paths or [Path()])
         ]
-        if not allow_empty and not any(job.inventory.code_files for job in jobs):
+        if len(names := sorted({job.spec.name for job in jobs})) > 1:
+            raise AuditError(f"these projects are set to {listed(names)}; audit them one by one")
+        if not allow_empty and not any(job.has_input for job in jobs):
             languages = [name for job in jobs for name in job.target.project.unread_languages]
             others = f" ({', '.join(languages)} is not read)" if languages else ""
             raise AuditError(f"no Python file in {', '.join(map(str, paths)) or '.'}{others}")

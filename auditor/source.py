@@ -1,15 +1,14 @@
 """One file's bytes, and the text and positions that follow from them."""
 
 import json
-import posixpath
 import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib.util import decode_source
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from string import ascii_letters, digits
 
 from auditor.errors import UnreadableError
@@ -80,9 +79,7 @@ class Source:
     def may_hold_number(self, wanted: range) -> bool:
         """However it is spelled, and with either sign. `~6` spells -7."""
         low, high = sorted((abs(wanted[0]), abs(wanted[-1])))
-        digits = (
-            posixpath.commonprefix([str(low), str(high)]) if len(str(low)) == len(str(high)) else ""
-        )
+        digits = shared_start(str(low), str(high)) if len(str(low)) == len(str(high)) else ""
         if digits.encode() not in self.searchable and not self._has_odd_number:
             return False
         return any(each in wanted or -each in wanted or ~each in wanted for each in self._numbers)
@@ -133,6 +130,12 @@ class WordIndex:
             for word in source.identifiers:
                 index[word].append(source)
         return index
+
+
+@lru_cache
+def shared_start(one: str, other: str) -> str:
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+    return "".join(each for each, _ in pairs)
 
 
 def folders(path: str) -> Iterator[str]:

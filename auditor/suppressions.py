@@ -34,8 +34,8 @@ def find_suppressions(modules: Modules) -> list[Suppression]:
     for source in (*modules.sources.values(), *modules.inventory.manifests.values()):
         if b"spec-auditor:" in source.searchable and not source.path.endswith((".json", ".jsonl")):
             with suppress(UnreadableError):  # reported by its own check, where it matters
-                trees = [each.tree for each in modules.load([source] * source.is_code)]
-                found += _read(source, trees[0] if trees else None)
+                loaded = modules.load([source]) if source.is_code else []
+                found += _read(source, loaded[0].tree if loaded else None)
     return found
 
 
@@ -65,8 +65,9 @@ def _read(source: Source, tree: ir.File | None) -> Iterator[Suppression]:
     commented = {source.position(start)[0]: start for start in (tree.comments if tree else ())}
     for match in _COMMENT.finditer(source.text):
         place = place_in(source, match.start(), match.end())
-        if tree and commented.get(place.line, match.end()) > match.start():
-            continue  # it is part of a string
+        is_in_string = tree and commented.get(place.line, match.end()) > match.start()
+        if is_in_string:
+            continue
         lines = range(1, len(source.lines) + 1)
         if not match[1]:
             code = (
@@ -95,6 +96,10 @@ def _statement_at(line: int, block: Sequence[ir.Syntax], source: Source) -> rang
             case ir.Function(body=body) | ir.Class(body=body):
                 is_head = not body or line < span(body[0])[0] or line == span(node)[0]
                 return whole if is_head else _statement_at(line, body, source)
+            case ir.Branch(is_expression=False, then=then) if line <= span(node.test)[-1] or (
+                then and line < span(then[0])[0]
+            ):
+                return range(whole[0], max(span(node.test)[-1], line) + 1)
             case ir.Branch() | ir.Try() | ir.Loop(is_expression=False) | ir.Handler():
                 return _statement_at(line, node.children(), source)
         return whole

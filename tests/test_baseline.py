@@ -56,6 +56,11 @@ def test_writing_again_keeps_what_was_accepted_and_sorts_it(accepted):
     assert [each["path"] for each in entries] == ["a.py", "lib/client.py"]
 
 
+def test_writing_for_one_path_keeps_the_entries_of_others(accepted):
+    accepted.write({"a.py": STALE}).run("check", "a.py", "--write-baseline", "known.json")
+    assert accepted.found() == []
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_baseline_as_windows_saves_it(accepted, encoding):
     accepted.write(

@@ -74,6 +74,16 @@ def test_a_refusal_is_one_line_with_its_cause(project, arguments, cause):
     assert result.stderr.count("\n") == 1
 
 
+def test_a_named_file_that_is_not_read_does_not_pass(project):
+    assert project.write({"app.py": "", "script": STALE}).run("check", "script").exit_code == 2
+
+
+def test_a_file_is_reported_once_however_it_is_reached(project):
+    project.write({"inner/pyproject.toml": "", "inner/app.py": STALE})
+    (project.root / "link.py").symlink_to("inner/app.py")
+    assert [each["path"] for each in project.json(".", "inner")["findings"]] == ["inner/app.py"]
+
+
 def test_an_empty_project_may_be_allowed(project):
     assert project.run("check", "--allow-empty").exit_code == 0
 

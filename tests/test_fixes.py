@@ -53,6 +53,9 @@ def test_a_comparison_is_widened(project, before, after):
         "def reject_version():\n    raise Failure(-32004)",
         "def serve_legacy():\n    raise Failure(-32004, 'Unsupported version')",
         "STATUS = {-32001: 400}\nraise Failure(-32001, 'Header mismatch')",
+        "OLD = (-32002,)\ndef is_resource_not_found(e): return e.code in set(OLD)",
+        "OLD = (-32002,)\ndef is_resource_not_found(e): return e.code in (*OLD, 404)",
+        "if version == '2025-11-25':\n    send('DRAFT-2026-v1')",
         "CODE = -32004\nf(CODE, 'Unsupported version')\nf(CODE, 'Disk is full')",
     ],
 )

@@ -61,6 +61,12 @@ def test_pins_leave_out_an_old_value_kept_on_purpose(project):
     assert "DRAFT" not in pins
 
 
+def test_pins_leave_out_what_has_no_one_value(project):
+    result = project.write({"app.py": 'VERSION = "2026-07-28" if NEW else "2025-11-25"'}).run("pin")
+    assert "assert" not in result.stdout
+    assert "VERSION is left out" in result.stderr
+
+
 def test_pins_never_hold_a_file_name_as_code(project):
     result = project.write({"a;import b.py": "HEADER_MISMATCH = -32020"}).run("pin")
     assert "import b" not in result.stdout

@@ -76,6 +76,8 @@ def test_a_draft_follows_its_input_and_drives_checks(kettle):
         ("final.json", "degrees", "kelvin", "requires degrees"),
         ("final.json", "kettle/boil", "kettle/whistle", "still has it"),
         ("changes.md", "## Minor", "3. More.\n\n## Minor", "`changelog.major-3` is missing"),
+        ("draft.toml", "code = -32005", "code = -32077", "has -32077"),
+        ("draft.toml", "high = -32030", "high = -32040", "`codes.reserved`"),
         ("draft.toml", "review =", "page =", "has no `review`"),
     ],
 )

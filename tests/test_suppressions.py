@@ -17,6 +17,7 @@ FAULT = "raise Failure(-32029, 'Slow down')"
         f"def f(\n    a,\n):  {IGNORE}\n    g()\n    {FAULT}",
         f"{IGNORE}\n@decorated\nclass A:\n    def f(self):\n        {FAULT}",
         f"try:\n    pass\nexcept E:\n    if a:\n        {FAULT}  {IGNORE}",
+        f"if (  {IGNORE}\n    f(-32029, 'Slow down')\n):\n    g()",
         f"import a\n{FAULT}\n#spec-auditor:ignore-file[reserved-error-code]",
     ],
 )

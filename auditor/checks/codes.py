@@ -1,6 +1,7 @@
 """Checks on error codes. Each literal in the watched range is reported by exactly one of them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from auditor import ir
 from auditor.checks.edits import renumbered, widened
@@ -97,29 +98,28 @@ def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
 
 def _repair(code: Code, stale: Sequence[CodeUse], error: Error, facts: Facts) -> list[Edit]:
     """Only what is certain: a draft's number whose uses all agree, or a test that may take both."""
-    former, program = error.former(code.value), facts.program
+    former = error.former(code.value)
     if error.code is None or former is None:
         return []
     # Only a modern peer sends a draft's number, so a test for one is on no legacy lane.
     served = (use for use in stale if use.is_emitted or not former.is_draft)
     if any(facts.codes.lane(use) is Lane.LEGACY for use in served):
         return []
-    name = ir.name_of(code.definition.site.origin_name)
-    is_sure = code.definition.is_stated or all(use.is_stated or use.is_accepted for use in stale)
-    agree = all(
-        use in stale or (use.site.role is Role.COMPUTED) for use in code.uses if not use.is_test
-    )
-    is_single = all(use.site.is_single for use in stale)
     is_only_tested = all(use.is_accepted for use in stale)
-    is_movable = (
-        former.is_draft and is_sure and agree and is_single and not says(name, _KEPT_ON_PURPOSE)
-    )
-    if is_movable and (name or not is_only_tested) and not facts.staleness.is_awaited(code):
-        return renumbered(code.node, error.code, program)
-    widenings = [widened(use.site, error.code, program) for use in stale]
-    return (
-        [edit for each in widenings for edit in each] if is_only_tested and all(widenings) else []
-    )
+    is_named = code.definition.site.origin_name is not None
+    if former.is_draft and (is_named or not is_only_tested) and _can_renumber(code, stale, facts):
+        return renumbered(code.node, error.code, facts.program)
+    widenings = [widened(use.site, error.code, facts.program) for use in stale]
+    return list(chain(*widenings)) if is_only_tested and all(widenings) else []
+
+
+def _can_renumber(code: Code, stale: Sequence[CodeUse], facts: Facts) -> bool:
+    if says(ir.name_of(code.definition.site.origin_name), _KEPT_ON_PURPOSE):
+        return False
+    is_sure = code.definition.is_stated or all(use.is_stated or use.is_accepted for use in stale)
+    do_all_agree = all(use in stale or use.site.role is Role.COMPUTED for use in code.uses)
+    is_single = all(use.site.is_single for use in stale)
+    return is_sure and do_all_agree and is_single and not facts.staleness.is_awaited(code)
 
 
 def _reserved(code: Code, facts: Facts, spec: Spec) -> Report | None:

@@ -37,7 +37,12 @@ def widened(site: Site, code: int, program: Program) -> list[Edit]:
         return []
     left, right = test.operands
     if isinstance(old, ir.Items) and old is right and test.relations[0] in _MEMBERSHIP.values():
-        return [Edit(path, old.items[0].start, old.items[0].start, f"{code}, ")]
+        first = old.items[0]
+        opening = _text(program, old, old.start, first.start)
+        is_plain = not isinstance(first, ir.Spread) and re.fullmatch(
+            r"(\w+\(\s*)?[({[]\s*", opening
+        )
+        return [Edit(path, first.start, first.start, f"{code}, ")] if is_plain else []
     if test.relations[0] not in _MEMBERSHIP or isinstance(old, ir.Items):
         return []
     if left.start == left.end:  # a pattern, whose subject is written elsewhere

@@ -41,7 +41,9 @@ def unknown_meta_key(facts: Facts, spec: Spec) -> Iterator[Report]:
             advice=f'Write "{key}".',
             cite=spec.meta.cite if spec.meta else "",
             related=[(site.node, "read here" if site.is_read else "written here") for site in uses],
-            edits=[] if is_test else respelled(node, key, facts.program),
+            edits=[]
+            if is_test or facts.lanes.reaches_legacy(node)
+            else respelled(node, key, facts.program),
             subject=text,
         )
 
@@ -51,7 +53,8 @@ def _report(
 ) -> Report:
     rules = spec.meta if gaps[0].answer is Answer.BAD_META else spec.headers
     assert rules
-    outcome = f"a server of {spec.name} refuses it with {rules.code} (over HTTP, status 400)"
+    outcome = f"a server of {spec.name} refuses it with {rules.code}"
+    outcome += f" (over HTTP, status {spec.headers.status})" if spec.headers else ""
     if gaps[0].answer is Answer.LEGACY_LANE:
         outcome = "a server's legacy lane answers it, and a migrated server looks unmigrated"
     required = [*(spec.meta.required if spec.meta else ())]

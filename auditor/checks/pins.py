@@ -9,6 +9,7 @@ from auditor.checks.reporter import citation
 from auditor.facts import Facts
 from auditor.facts.wire import WireValue
 from auditor.program import Program
+from auditor.program.values import is_enum
 from auditor.source import folders
 from auditor.spec.model import Spec
 from auditor.words import inert, quoted, snake_case
@@ -23,7 +24,7 @@ def assertion(wire: WireValue, program: Program, prefix: str = "") -> str:
     assert wire.constant
     owners = _classes_around(wire.constant)
     name = prefix + ".".join([*(each.name for each in owners), wire.constant.name])
-    if owners and any(ir.name_of(base).endswith("Enum") for base in owners[-1].bases):
+    if owners and is_enum(owners[-1]):
         name += ".value"
     literal = quoted(wire.value if wire.released is None else wire.released)
     if wire.constant.value and program.is_collection(wire.constant.value):
@@ -39,7 +40,12 @@ def pin_module(facts: Facts, wanted: list[WireValue], spec: Spec) -> tuple[str, 
         if wire.constant and wire.constant.value and wire.released is not None:
             path = ir.path_of(wire.node)
             dotted = _module_name(path, facts.program)
-            if all(
+            if not _can_be_stated(wire, facts.program):
+                left_out.append(
+                    f"{wire.constant.name} is left out: it is private to its class, or has more "
+                    "than one value"
+                )
+            elif all(
                 part.isidentifier() and not keyword.iskeyword(part) for part in dotted.split(".")
             ):
                 by_module[dotted].append(wire)
@@ -65,6 +71,19 @@ def pin_module(facts: Facts, wanted: list[WireValue], spec: Spec) -> tuple[str, 
     )
     header = _HEADER.format(name=inert(f"{spec.name}, {spec.url}"))
     return f"{header}\n{imports}{''.join(functions)}".rstrip() + "\n", left_out
+
+
+def _can_be_stated(wire: WireValue, program: Program) -> bool:
+    assert wire.constant and wire.constant.value
+    constant, value = wire.constant, wire.constant.value
+    is_mangled = (
+        constant.name.startswith("__")
+        and not constant.name.endswith("__")
+        and _classes_around(constant)
+    )
+    is_conditional = ir.enclosing(constant, ir.Branch) is not None
+    has_one_value = program.is_collection(value) or program.value(value) is not None
+    return has_one_value and not is_conditional and not is_mangled
 
 
 def _classes_around(constant: ir.Bind) -> list[ir.Class]:

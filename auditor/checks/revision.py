@@ -21,7 +21,7 @@ def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
         for use in (*facts.drafts.uses(rule), *facts.drafts.declarations(rule)):
             message, advice = _draft_story(use, rule, spec)
             yield Report(
-                at=(use.node, "from a draft"),
+                at=(use.node, f"in the draft until {rule.until}" if rule.until else "from a draft"),
                 severity=Severity.NOTE if use.is_beside_released else Severity.ERROR,
                 message=message,
                 advice=advice,
@@ -131,7 +131,12 @@ def _is_certain(use: DraftUse, rule: Provisional, facts: Facts, spec: Spec) -> b
     """A draft version that is sent, in a file where the released one has no place of its own."""
     is_sent_version = rule.now == spec.revision and use.action == "sends"
     is_alone = spec.revision not in facts.program.modules.of(use.node).strings
-    return is_sent_version and is_alone and not use.is_beside_released
+    return (
+        is_sent_version
+        and is_alone
+        and not use.is_beside_released
+        and not facts.lanes.reaches_legacy(use.node)
+    )
 
 
 def _draft_story(use: DraftUse, rule: Provisional, spec: Spec) -> tuple[str, str]:

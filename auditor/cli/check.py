@@ -9,6 +9,7 @@ import click
 
 from auditor.cli import options
 from auditor.cli.console import Command, open_jobs, output_to, tell
+from auditor.errors import AuditError
 from auditor.words import counted, inert
 
 if TYPE_CHECKING:
@@ -53,6 +54,8 @@ def check(
     """
     if fix + diff + bool(write_baseline) > 1:
         raise click.UsageError("give only one of --fix, --diff and --write-baseline")
+    if diff and form != "text":
+        raise click.UsageError("--diff prints a diff, and takes no --format")
     with open_jobs(paths, **flags) as jobs:
         outcomes = [job.run(use_baseline=not write_baseline) for job in jobs]
         if write_baseline:
@@ -75,17 +78,23 @@ def _show(outcomes: Sequence[Outcome], form: str, min_severity: str, output: Pat
     shown = [each for each in result.findings if each.severity >= Severity[min_severity.upper()]]
     with output_to(output) as stream:
         write_result(form, result, shown, stream)
+    if not shown and any(each.fails for each in outcomes):
+        tell("Hidden findings are at or above --fail-on, so the exit code is 1.")
 
 
 def _write_baseline(outcomes: Sequence[Outcome], path: Path, min_severity: str) -> None:
-    from auditor.baseline import baseline_text, entry_of
+    """What the file holds about other paths and other checks is kept."""
+    from auditor.baseline import baseline_text, entry_of, read_baseline
 
-    entries = [
-        entry_of(finding)
-        for each in outcomes
-        for finding in each.findings
-        if str(finding.severity) != "note" or "note" in (min_severity, each.job.settings.fail_on)
-    ]
+    outcome, *others = outcomes
+    if others:
+        raise AuditError("a baseline belongs to one project, and these paths lie in several")
+    has_notes = "note" in (min_severity, outcome.job.settings.fail_on)
+    entries = {
+        entry_of(each) for each in outcome.findings if has_notes or str(each.severity) != "note"
+    }
+    if path.is_file() and path.stat().st_size:
+        entries |= {each for each in read_baseline(path) if not outcome.job.judges(each)}
     with output_to(path) as stream:
         stream.write(baseline_text(entries))
     tell(f"Wrote {counted(len(entries), 'finding')} to {path}.")

@@ -72,7 +72,7 @@ class Facts:
 
     @cached_property
     def fallbacks(self) -> list[Fallback | ir.Function]:
-        rules, parts = self._spec.negotiation, (self.lanes, self.codes, self.names, self.requests)
+        rules, parts = self._spec.negotiation, (self.lanes, self.codes, self.requests)
         return list(Fallbacks(self.program, self._spec, rules, *parts)) if rules else []
 
     @cached_property

@@ -126,7 +126,8 @@ class Drafts:
         """By the last request before it in its function, or else by what that function is for."""
         scope, rules = scope_of(read.node), self.spec.negotiation
         base = ir.name_of(getattr(read.consumer, "base", None))
-        if rules is None or says(base, [["meta"], [rules.handshake[:4]]]):
+        is_in_meta = self.spec.meta and self.spec.meta.is_named_by(base)
+        if rules is None or is_in_meta or says(base, rules.handshake_words):
             return False
         source = getattr(read.consumer, "base", read.node)
         if asked := self._asked_for(source, frozenset((method, rules.handshake)), _MOST_STEPS_BACK):
@@ -138,9 +139,7 @@ class Drafts:
             name = ir.name_of(node) if isinstance(node, ir.Call | ir.Function) else ""
             is_constant = isinstance(node, ir.Literal) or ir.name_of(node).isupper()
             text = self.program.text(node) if is_constant else ""
-            if text in (rules.handshake, rules.offer) or says(
-                name, [[rules.handshake[:4]], ["handshake"]]
-            ):
+            if text in (rules.handshake, rules.offer) or says(name, rules.handshake_words):
                 return False
             if text in own or verb in words_of(name):
                 return node is not scope or self.lanes.guarded(read.node) is not Lane.LEGACY

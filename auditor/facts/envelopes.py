@@ -15,7 +15,7 @@ from auditor.program.memo import memoized
 from auditor.program.modules import Part
 from auditor.program.shapes import Shape
 from auditor.spec.model import Headers, Meta, Spec
-from auditor.words import listed, words_of
+from auditor.words import listed
 
 
 class Answer(Enum):
@@ -106,10 +106,7 @@ class Envelopes:
     def _keys_in_meta(self) -> Iterator[ir.Syntax]:
         meta = self._spec.meta
         for site in self._names.sites(meta.field) if meta and self._era.modern else ():
-            holder = site.consumer
-            owner = holder.parent if isinstance(holder, ir.Get) else holder
-            value = getattr(owner, "value", None) if site.role is Role.KEYED else None
-            if value:
+            if value := site.keyed_value:
                 yield from (key for key, _ in self._program.shapes.of(value).entries.values())
         for key in meta.required if meta and self._era.modern else ():
             bare = (
@@ -118,7 +115,7 @@ class Envelopes:
                 else []
             )
             for site in (each for each in bare if each.role is Role.LOOKED_UP):
-                if "meta" in words_of(ir.name_of(getattr(site.consumer, "base", None))):
+                if meta and meta.is_named_by(ir.name_of(getattr(site.consumer, "base", None))):
                     yield site.node
 
     def _is_stamped_by_hand(self, key: ir.Syntax) -> bool:
@@ -165,7 +162,7 @@ class Envelopes:
                 )
             elif is_version and stated in self._spec.legacy.versions:
                 yield Gap(Answer.LEGACY_LANE, f"has the old version {stated} in {name}", node)
-            elif stated and wanted and stated != wanted and not stated.startswith("=?"):
+            elif stated and wanted and stated != wanted and not stated.startswith(rules.encoded):
                 yield Gap(
                     Answer.BAD_HEADER, f"has {stated} in {name} but {wanted} in its body", node
                 )
@@ -187,9 +184,10 @@ class Envelopes:
             if ir.enclosing(node, ir.Function) in (ir.enclosing(request.node, ir.Function), None)
             and not self._is_also_used_apart(node)
         } | self._misplaced()
-        sites = self._names.sites(key) + (self._names.sites(key, Part.TESTS) if with_tests else [])
-        written = (site.operand for site in sites if site.role in (Role.KEYED, Role.SENT))
-        return [node for node in written if node not in own]
+        sites = self._names.writes(key) + (
+            self._names.writes(key, Part.TESTS) if with_tests else []
+        )
+        return [site.operand for site in sites if site.operand not in own]
 
     def _is_also_used_apart(self, key: ir.Syntax) -> bool:
         """A record at the top of a module may be spread by a transport too."""

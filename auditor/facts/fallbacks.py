@@ -7,7 +7,6 @@ from auditor import ir
 from auditor.facts.codes import Codes
 from auditor.facts.landmarks import Landmarks, functions_around
 from auditor.facts.lanes import Lanes
-from auditor.facts.names import Names
 from auditor.facts.requests import Requests
 from auditor.facts.scenario import Scenario, Trail
 from auditor.program import Program
@@ -42,7 +41,6 @@ class Fallbacks:
     rules: Negotiation
     lanes: Lanes
     codes: Codes
-    names: Names
     requests: Requests
 
     def __iter__(self) -> Iterator[Fallback | ir.Function]:

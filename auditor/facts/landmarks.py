@@ -13,16 +13,13 @@ from auditor.words import says, words_of
 
 _MOST_CALLS_DOWN = 3
 _CLIENT_WORDS = frozenset(("client", "session", "transport", "connection"))
-_ANSWER_FIELDS = (
-    "error",
-    "result",
-    "status",
-    "status_code",
-    "raise_for_status",
-    "ok",
-    "is_success",
-    "is_error",
-)
+
+# How code reads an answer, in JSON-RPC and in the usual HTTP libraries.
+RESULT_FIELDS = ("result", "ok", "is_success")
+ERROR_FIELDS = ("error", "is_error")
+STATUS_FIELDS = ("status", "status_code", "_status", "http_status")
+RAISING_CALL = "raise_for_status"
+_ANSWER_FIELDS = (*RESULT_FIELDS, *ERROR_FIELDS, *STATUS_FIELDS, RAISING_CALL)
 
 
 class Landmarks:
@@ -66,9 +63,7 @@ class Landmarks:
             return self.callee(node) is None
         if not name[:1].isupper() or _CLIENT_WORDS.isdisjoint(words_of(name)):
             return False
-        modes = (
-            each for each in node.arguments if isinstance(each, ir.Entry) and each.name == "mode"
-        )
+        modes = (each for each in node.arguments if isinstance(each, ir.Entry))
         hints = [name, *(self._program.text(each.value) for each in modes)]
         return Lane.LEGACY in map(self._lanes.of_name, hints)
 
@@ -111,7 +106,7 @@ class Landmarks:
                 and isinstance(node.parent, ir.Compare)
                 and str(code).lstrip("-") in node.value
             )
-        if not name[:1].isupper() or isinstance(node, ir.Call) or is_callee(node):
+        if not name[:1].isupper() or is_callee(node):
             return False
         test = ir.enclosing(node, ir.Compare)
         if (test and any(map(self.codes_in, test.operands))) or (not test and not name.isupper()):

@@ -32,6 +32,10 @@ class Lanes:
     def of(self, node: ir.Syntax) -> Lane | None:
         return self._lane(node, _MOST_CALLERS_UP)
 
+    def reaches_legacy(self, origin: ir.Syntax) -> bool:
+        """Whether some use of the value lies on the legacy lane."""
+        return any(self.of(site.node) is Lane.LEGACY for site in self._program.sites(origin))
+
     def guarded(self, node: ir.Syntax) -> Lane | None:
         """The lane that a test on the way to the node establishes."""
         for test, is_true in conditions(node):
@@ -119,7 +123,7 @@ class Lanes:
 
     def _by_name(self, test: ir.Syntax) -> Sides:
         lane = self.of_name(ir.name_of(test))
-        if isinstance(test, ir.Call) and not lane:  # such as `at_least(version, "2026-07-28")`
+        if isinstance(test, ir.Call) and not lane:  # such as `at_least(version, REVISION)`
             is_ordering = {"least", "gte", "ge", "after", "since"} & set(words_of(ir.name_of(test)))
             named = (self.of_version(self._program.value(each)) for each in test.arguments)
             return _sides_of(Lane.MODERN) if is_ordering and Lane.MODERN in named else _NEITHER

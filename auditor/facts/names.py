@@ -65,9 +65,9 @@ class Names:
             found += [site for site in borrowed if program.is_test(site.node)]
         return found
 
-    def writes(self, text: str) -> list[Site]:
-        """Where production code may put the text into a message as a key."""
-        return [site for site in self.sites(text) if site.role in (Role.KEYED, Role.SENT)]
+    def writes(self, text: str, part: Part = Part.PRODUCTION) -> list[Site]:
+        """Where code may put the text into a message as a key."""
+        return [site for site in self.sites(text, part) if site.role in (Role.KEYED, Role.SENT)]
 
     def is_among(self, texts: Iterable[str], roots: Iterable[ir.Syntax]) -> bool:
         """Whether one of the texts is written or named anywhere below the roots."""
@@ -97,7 +97,7 @@ class Names:
         """
         if not (meta := self._spec.meta):
             return ()
-        mark = max(words_of(meta.prefix), key=len, default=meta.prefix)
+        mark = meta.mark
 
         def has_others(source: Source) -> bool:
             spelled_well = sum(source.searchable.count(key.encode()) for key in meta.keys)

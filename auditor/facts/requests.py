@@ -30,7 +30,8 @@ _SENDING = {
     "notify",
     "notification",
 }
-_SERVING = {"handler", "handle", "register", "route", "add", "on", "validate"}
+_SERVING = {"handler", "handle", "register", "route", "add", "on"}
+_NOT_SENDING = {*_SERVING, "event", "validate"}
 _POSTING = ("post", "Request", "request", "stream")
 _MOST_CALLS_DOWN = 2
 _BODIES = ("json", "content", "data", "body")
@@ -107,7 +108,9 @@ class Requests:
             for node in program.modules.named(name, part, is_near)
         )
         wanted = (
-            n for n in named if is_callee(n) and (program.outside_symbol(n) or _is_on_session(n))
+            n
+            for n in named
+            if is_callee(n) and (program.outside_symbol(n) or self._is_on_receiver(n))
         )
         return [node.parent for node in wanted if isinstance(node.parent, ir.Call)]
 
@@ -117,24 +120,39 @@ class Requests:
             (value, call) for value, call in self._sendings(record) if self._is_posting(call, value)
         ]
 
-    def _is_dispatch(self, site: Site) -> bool:
-        holder = site.consumer
-        if site.role is Role.COMPARED:
-            return any("method" in words_of(self._subject(each)) for each in holder.children())
-        if site.role is Role.KEYED:
-            handler = getattr(holder, "value", None) or getattr(holder.parent, "value", None)
-            found = self._program.resolver.definitions(handler) if handler else ()
-            is_function = any(isinstance(each, ir.Function) for each in (handler, *found))
-            return is_function or (
-                not found and isinstance(handler, ir.Get) and handler.is_attribute
-            )
+    def handling(self, dispatch: Site) -> list[ir.Syntax]:
+        """The code that runs for the method."""
+        test = dispatch.consumer
+        if isinstance(test, ir.Compare):
+            branch = ir.enclosing(test, ir.Branch)
+            is_match = test.relations[0] in ("==", "in")
+            return branch.then if branch and is_match and ir.is_within(test, branch.test) else []
+        return [node for handler in self._handlers(dispatch) for node in handler.body]
+
+    def _handlers(self, site: Site) -> list[ir.Function]:
+        """The functions that a table, a decorator or a registration gives the method."""
         call = call_taking(site.operand)
-        is_decorator = (
-            call is not None
-            and isinstance(call.parent, ir.Function)
-            and call in call.parent.decorators
+        if call and isinstance(call.parent, ir.Function) and call in call.parent.decorators:
+            return [call.parent]
+        given = call.arguments if call else filter(None, [site.keyed_value])
+        found = (
+            each for node in given for each in (node, *self._program.resolver.definitions(node))
         )
-        return is_decorator or bool(_SERVING - {"validate"} & set(words_of(ir.name_of(call))))
+        return [each for each in found if isinstance(each, ir.Function)]
+
+    def _is_dispatch(self, site: Site) -> bool:
+        if site.role is Role.COMPARED:
+            return any(
+                "method" in words_of(self._subject(each)) for each in site.consumer.children()
+            )
+        if site.role is Role.KEYED:
+            handler = site.keyed_value
+            is_member = isinstance(handler, ir.Get) and handler.is_attribute
+            is_unknown = handler is not None and not self._program.resolver.definitions(handler)
+            return bool(self._handlers(site)) or (is_member and is_unknown)
+        call = call_taking(site.operand)
+        is_decorator = call is not None and call in getattr(call.parent, "decorators", ())
+        return is_decorator or not _SERVING.isdisjoint(words_of(ir.name_of(call)))
 
     def _subject(self, node: ir.Syntax) -> str:
         return f"{ir.name_of(node)} {ir.name_of(self._program.behind(node))}"
@@ -148,7 +166,7 @@ class Requests:
                 return
         call = call_taking(site.operand)
         words = set(words_of(ir.name_of(call)))
-        if call and words & _SENDING and not words & {*_SERVING, "event"} and site.is_single:
+        if call and words & _SENDING and not words & _NOT_SENDING and site.is_single:
             yield self._from_call(site, method, call)
 
     def _from_call(self, site: Site, method: str, call: ir.Call) -> Request:
@@ -163,7 +181,7 @@ class Requests:
         named = [each for each in call.arguments if isinstance(each, ir.Entry | ir.Spread)]
         options = Shape.union(map(shapes.of, named))
         params = shapes.of(given[0]) if given else shapes.inner(options, "params")
-        if any("meta" in words_of(name) for name in options.entries):
+        if self._spec.meta and any(map(self._spec.meta.is_named_by, options.entries)):
             params = replace(params, is_closed=False)
         is_notification = any(word.startswith("notif") for word in words_of(ir.name_of(call)))
         return Request(
@@ -248,7 +266,7 @@ class Requests:
         is_imported = any(isinstance(each, Namespace) and each.path is None for each in found)
         return is_imported and ir.name_of(call).islower()
 
-
-def _is_on_session(callee: ir.Syntax) -> bool:
-    receiver = words_of(ir.name_of(callee.base)) if isinstance(callee, ir.Get) else ()
-    return receiver[-1:] == ("session",)
+    def _is_on_receiver(self, callee: ir.Syntax) -> bool:
+        words = words_of(ir.name_of(callee.base)) if isinstance(callee, ir.Get) else ()
+        rules = self._spec.negotiation
+        return rules is not None and any(word in rules.receivers for word in words[-1:])

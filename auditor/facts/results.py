@@ -12,9 +12,9 @@ from auditor.program import Program
 from auditor.program.calls import call_taking, callee_of
 from auditor.program.flow import Role, Site
 from auditor.program.memo import memoized
-from auditor.program.module import scope_of, within
 from auditor.program.modules import Part
 from auditor.program.shapes import Shape
+from auditor.program.values import returns
 from auditor.spec.model import Spec
 from auditor.words import words_of
 
@@ -64,13 +64,13 @@ class Results:
             required = self._spec.results[result.method].required
             absent = [name for name in required if name not in result.shape.entries]
             missing = [name for name in absent if not self._is_added(name, result.method)]
-            if missing and result.shape.is_closed and not self._is_interim(result):
+            if missing and result.shape.is_closed and not self._is_interim(result.shape):
                 yield result, missing
 
     def answering(self, method: str) -> Iterator[ir.Record]:
         """Every record that is built in answer to the method."""
         for site in self._requests.served(method):
-            yield from self._records(self._handling(site), _MOST_CALLS_DOWN)
+            yield from self._records(self._requests.handling(site), _MOST_CALLS_DOWN)
 
     def modern_dispatches(self, method: str) -> list[Site]:
         """A project may hold a modern proxy and a legacy server, so each file shows its era."""
@@ -92,7 +92,7 @@ class Results:
             built = {
                 each
                 for site in sites
-                for each in self._records(self._handling(site), _MOST_CALLS_DOWN)
+                for each in self._records(self._requests.handling(site), _MOST_CALLS_DOWN)
             }
             for result in self.of(method) if is_new or built else ():
                 is_modern = (is_new or result.record in built) and self._lanes.of(
@@ -122,39 +122,19 @@ class Results:
         is_listed = isinstance(result.record.parent, ir.Items)
         return not is_nested and not is_listed and not signs.isdisjoint(result.shape.entries)
 
-    def _is_interim(self, result: Result) -> bool:
-        """Only a complete result may be cached."""
-        everywhere = set.intersection(*(set(each.required) for each in self._spec.results.values()))
-        kinds = (self._program.text(result.shape.value(name)) for name in everywhere)
-        return any(kind not in ("", "complete") for kind in kinds)
+    def _is_interim(self, shape: Shape) -> bool:
+        """Only a final result may be cached, and what marks another kind completes none."""
+        kind = self._spec.result_kind
+        return kind is not None and self._program.text(shape.value(kind.field)) not in (
+            "",
+            kind.final,
+        )
 
     def _completed(self, record: ir.Record) -> Shape:
         """With what is written into it under its name."""
         shapes, bind = self._program.shapes, record.parent
         readers = self._program.resolver.references(bind) if isinstance(bind, ir.Bind) else ()
         return Shape.union([shapes.of(record), *map(shapes.of, readers)])
-
-    def _handling(self, dispatch: Site) -> list[ir.Syntax]:
-        """The code that runs for the method."""
-        holder = dispatch.consumer
-        if dispatch.role is Role.COMPARED:
-            branch = ir.enclosing(holder, ir.Branch)
-            is_match = isinstance(holder, ir.Compare) and holder.relations[0] in ("==", "in")
-            return (
-                list(branch.then)
-                if branch and is_match and ir.is_within(holder, branch.test)
-                else []
-            )
-        call = call_taking(dispatch.operand)
-        if call and isinstance(call.parent, ir.Function) and call in call.parent.decorators:
-            return list(call.parent.body)
-        handlers = (
-            call.arguments
-            if call
-            else [getattr(holder, "value", None) or getattr(holder.parent, "value", holder)]
-        )
-        found = (each for h in handlers for each in (h, *self._program.resolver.definitions(h)))
-        return [node for each in found if isinstance(each, ir.Function) for node in each.body]
 
     def _records(self, block: list[ir.Syntax], depth: int) -> Iterator[ir.Record]:
         """Those built in the block, or by the functions whose results it hands on."""
@@ -170,10 +150,7 @@ class Results:
                     isinstance(node.parent, ir.Exit | ir.Entry | ir.Call)
                     or ir.name_of(node.parent) == "result"
                 )
-                exits = [
-                    each for each in within(function) if isinstance(each, ir.Exit) and each.value
-                ]
-                returned = [self._program.behind(each.value) for each in exits if each.value]
+                returned = list(map(self._program.behind, returns(function)))
                 yield from self._records(returned, depth - 1) if is_handed_on else ()
 
     @memoized(False)
@@ -195,25 +172,20 @@ class Results:
         return any(key not in own and self._may_serve(key, method) for key in writes)
 
     def _may_serve(self, write: ir.Syntax, method: str) -> bool:
-        if isinstance(write.parent, ir.Entry) and isinstance(scope_of(write), ir.Function):
-            kind = self._program.text(write.parent.value)
-            is_shared_field = all(
-                ir.name_of(write.parent) in each.required for each in self._spec.results.values()
-            )
-            if is_shared_field and kind not in ("", "complete"):
-                return False
-        for test, is_true in conditions(write):
-            for node in ir.walk(test):
-                if isinstance(node, ir.Compare) and is_true == (node.relations[0] in ("==", "in")):
-                    methods = {
-                        v for each in node.operands for v in self._program.values(each).known
-                    }
-                    is_plain = node is test or (
-                        isinstance(test, ir.Logic)
-                        and test.operator == "and"
-                        and node.parent is test
-                        and is_true
-                    )
-                    if is_plain and methods & self._spec.results.keys() and method not in methods:
-                        return False
-        return True
+        if isinstance(write.parent, ir.Entry) and self._is_interim(
+            self._program.shapes.of(write.parent)
+        ):
+            return False
+        return not any(self._excludes(test, is_true, method) for test, is_true in conditions(write))
+
+    def _excludes(self, test: ir.Syntax, is_true: bool, method: str) -> bool:
+        """Whether the test, coming out that way, leaves only other methods."""
+        match test:
+            case ir.Logic(operator="and", operands=operands) if is_true:
+                return any(self._excludes(each, True, method) for each in operands)
+            case ir.Compare(relations=[relation]) if is_true == (relation in ("==", "in")):
+                named = {
+                    value for each in test.operands for value in self._program.values(each).known
+                }
+                return method not in named and not named.isdisjoint(self._spec.results)
+        return False

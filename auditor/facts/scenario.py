@@ -2,9 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from http import HTTPStatus
 
 from auditor import ir
-from auditor.facts.landmarks import Landmarks
+from auditor.facts.landmarks import (
+    ERROR_FIELDS,
+    RAISING_CALL,
+    RESULT_FIELDS,
+    STATUS_FIELDS,
+    Landmarks,
+)
 from auditor.program import Program
 from auditor.program.calls import is_callee
 from auditor.program.folding import fold, holds
@@ -17,7 +24,6 @@ _NOT_AN_ANSWER = (
     *("cancelled", "interrupt", "import", "decode", "validation", "value", "type", "auth"),
     "connection",
 )
-_STATUS_FIELDS = ("status", "status_code", "_status", "http_status")
 
 
 @dataclass(frozen=True)
@@ -53,11 +59,12 @@ class Scenario(PathWalker[Trail]):
         self._is_rejected = code == self._rejection.code
         present, absent = Opaque.OBJECT, None
         result, error = (present, absent) if code is None else (absent, present)
-        status = 200 if code is None else 400 if self._is_rejected else Opaque.UNKNOWN
+        failure = rules.rejection_status if self._is_rejected else Opaque.UNKNOWN
+        status = HTTPStatus.OK if code is None else failure
         self._fields: dict[str, Value] = {
-            **dict.fromkeys(_STATUS_FIELDS, status),
-            **dict.fromkeys(("result", "ok", "is_success"), result),
-            **dict.fromkeys(("error", "is_error"), error),
+            **dict.fromkeys(STATUS_FIELDS, status),
+            **dict.fromkeys(RESULT_FIELDS, result),
+            **dict.fromkeys(ERROR_FIELDS, error),
         }
         if shape := spec.results.get(rules.probe):
             self._fields[shape.mark] = result
@@ -112,27 +119,26 @@ class Scenario(PathWalker[Trail]):
         if not isinstance(node, ir.Call) or self._code is None:
             return False
         return node in self._marks.probes or (
-            self._is_rejected and ir.name_of(node) == "raise_for_status"
+            self._is_rejected and ir.name_of(node) == RAISING_CALL
         )
 
     def _answer(
         self, node: ir.Syntax, trail: Trail, parts: Sequence[Value]
     ) -> tuple[Trail, Value] | None:
         """What the server's answer makes of the expression, if anything."""
+        fields, offered = self._fields, self._rejection.data[:1]
         match node, parts:
             case ir.Compare(), _ if any(map(self._marks.codes_in, node.operands)):
                 return self._code_test(node, trail)
             case ir.Compare(relations=["in" | "not in" as relation]), [str(key), Opaque()] if (
-                key in self._fields
+                key in fields
             ):
-                return trail, (self._fields[key] is not None) == (relation == "in")
+                return trail, (fields[key] is not None) == (relation == "in")
             case ir.Compare(relations=["in" | "=="]), _ if any(
-                isinstance(each, str) and says(each, self._rejection.words) for each in parts
+                map(self._tells_of_rejection, parts)
             ):
                 return self._told(node, trail)
-            case ((ir.Get(name=name) | ir.Literal(value=name)), _) if (
-                name in self._rejection.data[:1]
-            ):
+            case ((ir.Get(name=name) | ir.Literal(value=name)), _) if name in offered:
                 return replace(trail, has_looked=self._is_rejected), Opaque.UNKNOWN
             case ir.Literal() | ir.Name() | ir.Get(), _ if self._marks.hides_rejection(node):
                 return replace(trail, has_looked=self._is_rejected), Opaque.UNKNOWN
@@ -140,11 +146,14 @@ class Scenario(PathWalker[Trail]):
                 return trail, self._fields[name]
             case ir.Call(), _ if self._marks.asks_for_rejection(node):
                 return self._told(node, trail)
-            case ir.Call(), _ if self._code is None and any(
-                each in self._marks.probes for each in ir.walk(node)
+            case ir.Call(), _ if self._code is None and not self._marks.probes.isdisjoint(
+                ir.walk(node)
             ):
                 return trail, Opaque.OBJECT
         return None
+
+    def _tells_of_rejection(self, value: Value) -> bool:
+        return isinstance(value, str) and says(value, self._rejection.words)
 
     def _told(self, guard: ir.Syntax, trail: Trail) -> tuple[Trail, Value]:
         return replace(trail, guard=guard, is_recognised=self._is_rejected), self._is_rejected

@@ -65,9 +65,15 @@ def _add_folder(project: Project, root: Path, start: Path, seen: set[str]) -> No
                 continue
             if is_folder:
                 pending.append((entry.path, ignores))
-            else:
+            elif not (entry.is_symlink() and _is_alias(Path(entry.path), root)):
                 seen.add(entry.path)
                 _add_file(project, root, entry.path)
+
+
+def _is_alias(link: Path, root: Path) -> bool:
+    """A link to a file that is read under its own name."""
+    real = Path(os.path.realpath(link))
+    return real.is_relative_to(root) and real.suffix == link.suffix and real.is_file()
 
 
 def _add_file(project: Project, root: Path, path: str) -> None:

@@ -90,7 +90,9 @@ class Manifest:
             key = re.search(rf"^{re.escape(name)}\b.*", source.text, re.MULTILINE)
             if key and isinstance(text, str):
                 with suppress(InvalidSpecifier):
-                    versions = SpecifierSet(_from_poetry(text))
+                    versions = SpecifierSet(
+                        _from_poetry(text.rpartition("|")[2].strip())
+                    )  # the last alternative
                     found = Dependency(
                         canonicalize_name(name), versions, False, source, *key.span()
                     )

@@ -33,12 +33,15 @@ def find_targets(paths: Sequence[Path]) -> Iterator[Target]:
         if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises on some errors)
             raise AuditError(f"{path}: no such file or folder")
     by_root: dict[Path, list[Path]] = {}
-    for path in paths:
+    reals = {path.resolve() for path in paths}
+    for path in dict.fromkeys(paths):
         if is_archive(path):
             yield Target(read_archive(path))
         else:
             real = path.resolve()
-            by_root.setdefault(root_of(real), []).append(real)
+            root = root_of(real)
+            if reals.isdisjoint(root.parents):  # else an outer project holds it
+                by_root.setdefault(root, []).append(real)
     for root, named in by_root.items():
         parts = tuple(each.relative_to(root).as_posix() for each in named)
         yield Target(read_folder(root, named), parts)

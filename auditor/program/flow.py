@@ -55,6 +55,13 @@ class Site:
         return next(iter(self.trail), None)
 
     @property
+    def keyed_value(self) -> ir.Syntax | None:
+        """What is stored under it, where it is a key."""
+        holder = self.consumer.parent if isinstance(self.consumer, ir.Get) else self.consumer
+        is_stored = self.role is Role.KEYED and isinstance(holder, ir.Entry | ir.Bind)
+        return getattr(holder, "value", None) if is_stored else None
+
+    @property
     def is_read(self) -> bool:
         return self.role in (Role.COMPARED, Role.LOOKED_UP, Role.BOUND)
 

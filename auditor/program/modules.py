@@ -14,7 +14,7 @@ from auditor.errors import UnreadableError
 from auditor.loading.inventory import Inventory
 from auditor.loading.trees import Trees
 from auditor.program.module import Module
-from auditor.source import Source, WordIndex, folders
+from auditor.source import Source, WordIndex, folders, shared_start
 
 Filter = Callable[[Source], bool]
 
@@ -151,7 +151,7 @@ class Modules:
             paths = (posixpath.join(stem, "__init__.py"), f"{stem}.py")
             return next((path for path in paths if path in self.sources), None)
         visible = [
-            (len(posixpath.commonprefix([path, importer])), -len(path), path)
+            (len(shared_start(path, importer)), -len(path), path)
             for root, path in self._by_suffix.get(dotted, ())
             if path != importer or path.endswith("__init__.py")
             if self._is_on_path(root, dotted.partition(".")[0], importer)

@@ -264,16 +264,13 @@ class PathWalker(ABC, Generic[History]):
         for operand in node.operands[:-1]:
             results = [each for before in _merged(going) for each in self._value(operand, before)]
             going = [after for after, value in results if truth(value) is not decisive]
-            for after, value in results:
-                if truth(value) in (decisive, None):
-                    done.append(
-                        (
-                            after,
-                            (Opaque.OBJECT if decisive else False)
-                            if truth(value) is None
-                            else value,
-                        )
-                    )
+            ending = (
+                (after, value) for after, value in results if truth(value) in (decisive, None)
+            )
+            done += [
+                (after, _such_that(decisive) if truth(value) is None else value)
+                for after, value in ending
+            ]
         return done + [
             each for before in _merged(going) for each in self._value(node.operands[-1], before)
         ]
@@ -307,6 +304,10 @@ class PathWalker(ABC, Generic[History]):
         return results
 
 
+def _such_that(is_true: bool) -> Value:
+    return Opaque.OBJECT if is_true else False
+
+
 def name_in_state(node: ir.Syntax) -> str:
     if isinstance(node, ir.Get):
         return f".{node.name}" if node.is_attribute else ""
@@ -326,9 +327,7 @@ def _joined(results: list[tuple[State[History], Value]]) -> list[tuple[State[His
     for state, value in results:
         if values.setdefault(state, value) != value:
             is_alike = truth(value) is truth(values[state]) is not None
-            values[state] = (
-                (Opaque.OBJECT if truth(value) else False) if is_alike else Opaque.UNKNOWN
-            )
+            values[state] = _such_that(bool(truth(value))) if is_alike else Opaque.UNKNOWN
     return list(values.items())
 
 

@@ -98,9 +98,7 @@ class Evaluator:
                 return Values(known, True)
             case ir.Bind(value=value, annotation=annotation) if source := value or annotation:
                 return self.values(source)
-            case ir.Class(bases=bases, body=body) if any(
-                ir.name_of(each).endswith("Enum") for each in bases
-            ):
+            case ir.Class(body=body) if is_enum(definition):
                 return Values.union(self.values(each) for each in body if isinstance(each, ir.Bind))
             case ir.Parameter(value=default) if default:
                 return Values(self.values(default).known)
@@ -170,6 +168,10 @@ def alternatives(node: ir.Syntax) -> Sequence[ir.Syntax]:
         case ir.Call(callee=ir.Name(name="max" | "min"), arguments=parts):
             return parts
     return ()
+
+
+def is_enum(definition: ir.Class) -> bool:
+    return any(ir.name_of(base).endswith("Enum") for base in definition.bases)
 
 
 def is_enum_value(node: ir.Syntax) -> bool:

@@ -1,5 +1,6 @@
 """When wire values, fixtures and negotiation were written, against the specification's dates."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
@@ -42,6 +43,17 @@ class History:
             return ""
         passed = [name for start, name in self.milestones if start <= day]
         return f"after the {passed[-1]}" if passed else f"before the {self.milestones[0][1]}"
+
+    def tally(self) -> dict[str, list[int]]:
+        """For each period, how many lines of each kind were written in it."""
+        counts = Counter((self.period(each.day), each.kind) for each in self.lines)
+        starts = [date.min, *(day for day, _ in self.milestones)]
+        return {
+            f"{self.period(day).capitalize()}{f', from {day}' * (day > date.min)}": [
+                counts[self.period(day), kind] for kind in KINDS
+            ]
+            for day in starts
+        }
 
     def position(self, day: date) -> float:
         """Along the timeline, in percent. Days far outside the draft's time gather at the ends."""

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 from auditor.spec.model import JSON_RPC_CODES, JSON_RPC_SERVER_ERRORS
-from auditor.spec.published import Schema, mentions
+from auditor.spec.published import Schema, error_name, mentions
 from auditor.words import listed, says, words_of
 
 _Table = dict[str, Any]
@@ -60,7 +61,7 @@ class Draft:
             "legacy": {"strings": sorted(previous.keys() - final.keys())},
             "codes": self._codes(),
             "errors": self._errors(),
-            "results": dict(self._results()),
+            "results": self._result_tables,
             "provisional": dict(self._since_candidate(self._candidate)) if self._candidate else {},
             "features": dict(self._removals()),
             "changelog": self._changelog,
@@ -92,9 +93,11 @@ class Draft:
             for code in schema.errors.values()
             if code not in JSON_RPC_CODES
         ]
-        ends = [JSON_RPC_SERVER_ERRORS[0], JSON_RPC_SERVER_ERRORS[-1], *own]
-        if max(ends) - min(ends) > 10_000:
-            ends = own
+        ends = [JSON_RPC_SERVER_ERRORS[0], JSON_RPC_SERVER_ERRORS[-1]]
+        if outliers := sorted({code for code in own if code not in JSON_RPC_SERVER_ERRORS}):
+            self._undecided.append(
+                f"Widen `codes.watched` if {listed(outliers)} should be checked."
+            )
         standard = {
             name.replace("-", " "): code
             for name, code in self._final.errors.items()
@@ -132,9 +135,8 @@ class Draft:
         for text in self._items.values():
             is_draft = "draft" in words_of(text)
             for name, old, new in (*_ARROW.findall(text), *_CHANGE.findall(text)):
-                words = words_of(name.removesuffix("Error"))
                 yield (
-                    "-".join(words),
+                    error_name(name),
                     int(old),
                     int(new),
                     "draft" if is_draft else "the previous revision",
@@ -150,6 +152,10 @@ class Draft:
             "words": [title.split()],
             "cite": self._cite(f"The error {title} {change}.", next(iter(formers), code)),
         }
+
+    @cached_property
+    def _result_tables(self) -> dict[str, _Table]:
+        return dict(self._results())
 
     def _results(self) -> Iterator[tuple[str, _Table]]:
         final = self._final
@@ -214,42 +220,12 @@ class Draft:
 
     def _since_candidate(self, candidate: Schema) -> Iterator[tuple[str, _Table]]:
         final = self._final
-        methods = {name: method for method, name in final.results.items()}
         for name in sorted(candidate.types.keys() & final.types.keys()):
             gone = candidate.properties(name) - final.properties(name)
             for field in sorted(gone):
-                moved = [
-                    each for each in final.fields - candidate.fields if each.endswith(f"/{field}")
-                ]
-                summary = f"{name} lost {field} after the candidate."
-                if name in methods and len(moved) == 1 and methods[name] in dict(self._results()):
-                    rule = {
-                        "kind": "field",
-                        "was": [field],
-                        "under": methods[name],
-                        "now": moved[0],
-                    }
-                    yield (
-                        "-".join(words_of(f"{name} {field}")),
-                        rule | {"cite": self._cite(summary, name, field)},
-                    )
-                else:
-                    self._cite(
-                        summary,
-                        field,
-                        review=f"Look for {field} in code that builds or reads {name}.",
-                    )
+                yield from self._lost(name, field, final.fields - candidate.fields)
             for field in sorted(candidate.required(name) - final.required(name) - gone):
-                summary = f"{field} of {name} became optional after the candidate."
-                if "/" in field:
-                    rule = {
-                        "kind": "required",
-                        "was": [field],
-                        "cite": self._cite(summary, name, field),
-                    }
-                    yield "-".join(words_of(f"optional {field}")), rule
-                else:
-                    self._cite(summary, name, field, review=f"Check that nothing demands {field}.")
+                yield from self._now_optional(name, field)
             if added := sorted(final.required(name) - candidate.required(name)):
                 summary = f"{name} requires {listed(added)} since the candidate."
                 self._cite(
@@ -257,3 +233,28 @@ class Draft:
                 )
         for method in sorted(candidate.methods.keys() - final.methods.keys()):
             self._cite(f"{method} was in the candidate.", method, review=f"Look for {method}.")
+
+    def _lost(self, name: str, field: str, new_fields: set[str]) -> Iterator[tuple[str, _Table]]:
+        """A rule where a result's field became one prefixed key; otherwise a review."""
+        summary = f"{name} lost {field} after the candidate."
+        moved = [each for each in new_fields if each.endswith(f"/{field}")]
+        methods = [each for each in self._result_tables if self._final.results[each] == name]
+        if methods and len(moved) == 1:
+            rule = {"kind": "field", "was": [field], "under": methods[0], "now": moved[0]}
+            yield (
+                "-".join(words_of(f"{name} {field}")),
+                rule | {"cite": self._cite(summary, name, field)},
+            )
+        else:
+            self._cite(
+                summary, field, review=f"Look for {field} in code that builds or reads {name}."
+            )
+
+    def _now_optional(self, name: str, field: str) -> Iterator[tuple[str, _Table]]:
+        """Only a prefixed key is distinctive enough for a rule."""
+        summary = f"{field} of {name} became optional after the candidate."
+        if "/" in field:
+            rule = {"kind": "required", "was": [field], "cite": self._cite(summary, name, field)}
+            yield "-".join(words_of(f"optional {field}")), rule
+        else:
+            self._cite(summary, name, field, review=f"Check that nothing demands {field}.")

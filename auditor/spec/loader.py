@@ -34,6 +34,8 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
     if not (base := convert(table.pop("extends", ""), str, str(path), "extends")):
         return table
     base_path = shipped().get(base) or path.parent / base
+    if not base_path.is_file():
+        raise AuditError(f"{path}: `extends`: `{base}` is neither a file nor a shipped revision")
     return _merged(_read(base_path, (*extended_by, path.resolve())), table)
 
 

@@ -9,6 +9,8 @@ from msgspec import Meta as Limits
 from msgspec import Struct, field
 from packaging.version import Version
 
+from auditor.words import words_of
+
 _WIDEST_SPAN = 10_000
 
 # JSON-RPC itself sets these, whichever protocol rides on it.
@@ -137,6 +139,9 @@ class Negotiation(Table, frozen=True):
     legacy_answers: tuple[int, ...]
     cite: str
     handshake_cite: str
+    rejection_status: int
+    handshake_words: Phrases = ()
+    receivers: tuple[str, ...] = ()
     probe_calls: tuple[str, ...] = ()
     handshake_calls: tuple[str, ...] = ()
 
@@ -154,6 +159,14 @@ class Meta(Table, frozen=True):
     def keys(self) -> tuple[str, ...]:
         return (*self.required, *self.optional)
 
+    @property
+    def mark(self) -> str:
+        """The word of the prefix that survives any misspelling of the rest."""
+        return max(words_of(self.prefix), key=len, default=self.prefix)
+
+    def is_named_by(self, name: str) -> bool:
+        return set(words_of(self.field)) <= set(words_of(name))
+
 
 class Headers(Table, frozen=True):
     version: str
@@ -161,13 +174,20 @@ class Headers(Table, frozen=True):
     name: str
     code: int
     cite: str
+    status: int
     named: dict[str, str] = {}
+    encoded: tuple[str, ...] = ()
 
 
 class ResultShape(Table, frozen=True):
     mark: str
     required: tuple[str, ...]
     cite: str
+
+
+class ResultKind(Table, frozen=True):
+    field: str
+    final: str
 
 
 class Provisional(Table, frozen=True):
@@ -228,6 +248,7 @@ class Spec(Table, frozen=True, dict=True):
     negotiation: Negotiation | None = None
     meta: Meta | None = None
     headers: Headers | None = None
+    result_kind: ResultKind | None = None
     results: dict[str, ResultShape] = {}
     provisional: dict[str, Provisional] = {}
     features: dict[str, Feature] = {}
@@ -254,7 +275,7 @@ class Spec(Table, frozen=True, dict=True):
     def signs(self) -> tuple[str, ...]:
         """A project that speaks the protocol has one of these somewhere in its bytes."""
         own, versions = self.identity, (*self.modern_versions, *self.legacy.versions)
-        prefix = [max(self.meta.prefix.rstrip("/").split("."), key=len)] if self.meta else []
+        prefix = [self.meta.mark] if self.meta else []
         drafts = (text for each in self.provisional.values() if not each.under for text in each.was)
         marks = (
             each.mark for method, each in self.results.items() if method in self.modern.strings

@@ -27,7 +27,7 @@ def read_changelog(path: Path) -> dict[str, str]:
     section = item = ""
     for at, token in enumerate(tokens):
         if token.type == "heading_open":
-            section = next(iter(words_of(tokens[at + 1].content)), "")
+            section, item = next(iter(words_of(tokens[at + 1].content)), ""), ""
         elif token.type == "list_item_open" and token.level == 1 and section:
             counts[section] += 1
             item = f"{section}-{counts[section]}"
@@ -45,6 +45,12 @@ def read_changelog(path: Path) -> dict[str, str]:
     if not items:
         raise AuditError(f"{path}: no list of changes under a heading")
     return items
+
+
+def error_name(title: str) -> str:
+    """`BadHeaderError` and "bad header" both give "bad-header"."""
+    *head, last = words_of(title) or ("",)
+    return "-".join(head if head and last == "error" else (*head, last))
 
 
 def mentions(text: str, token: object) -> bool:
@@ -65,7 +71,7 @@ class Schema:
     def errors(self) -> dict[str, int]:
         """By a name such as "header-mismatch"."""
         return {
-            "-".join(words_of(name.removesuffix("Error") or name)): code
+            error_name(name): code
             for name, definition in self.types.items()
             for code in _constants(definition, "code")
             if isinstance(code, int)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.spec.model import JSON_RPC_CODES, Spec, is_listed
-from auditor.spec.published import Schema, mentions
+from auditor.spec.published import Schema, error_name, mentions
 from auditor.words import listed
 
 
@@ -25,19 +25,25 @@ def _coverage(spec: Spec, changelog: dict[str, str]) -> Iterator[str]:
 def _codes(spec: Spec, changelog: dict[str, str], schema: Schema) -> Iterator[str]:
     for name, code in schema.errors.items():
         if code in JSON_RPC_CODES:
-            if code not in spec.codes.standard.values():
-                yield f"`codes.standard` lacks {code}"
+            titles = [title for title, each in spec.codes.standard.items() if each == code]
+            if name not in map(error_name, titles):
+                yield f"`codes.standard` does not have {name} as {code}"
         elif name not in spec.errors:
             yield f"`errors.{name}` is missing: the schema has it as {code}"
     for name, error in spec.errors.items():
         if name in schema.errors and error.code != schema.errors[name]:
             yield f"`errors.{name}.code` is {error.code}, but the schema has {schema.errors[name]}"
-        elif name not in schema.errors and (text := changelog.get(error.cite)):
-            for code in filter(None, [error.code, *(each.code for each in error.was[-1:])]):
-                if not mentions(text, code):
-                    yield (
-                        f"`errors.{name}` has {code}, but neither the schema nor {error.cite} does"
-                    )
+        unsure = [] if name in schema.errors else [error.code]
+        for code in filter(None, [*unsure, *(each.code for each in error.was[-1:])]):
+            if error.cite in changelog and not mentions(changelog[error.cite], code):
+                yield f"`errors.{name}` has {code}, but neither the schema nor {error.cite} does"
+    known = {*spec.codes.standard.values(), *(each.code for each in spec.errors.values())}
+    for key, table in (("meta", spec.meta), ("headers", spec.headers)):
+        if table and table.code not in known:
+            yield f"`{key}.code` is {table.code}, which is no error of this revision"
+    reserved, text = spec.codes.reserved, changelog.get(spec.codes.cite)
+    if reserved and text and not (mentions(text, reserved.low) and mentions(text, reserved.high)):
+        yield f"`codes.reserved` is {reserved}, but {spec.codes.cite} does not say so"
 
 
 def _names(spec: Spec, schema: Schema) -> Iterator[str]:

@@ -249,7 +249,7 @@ class ExpressionWalker(Cursor):
             self.take(brackets[1])
         if start is None:
             start = items[0].start if items else self.at
-        return ir.Items(start, self.at, items, not isinstance(node, cst.Set))
+        return ir.Items(start, self.at, items)
 
     def _starred(self, node: cst.StarredElement) -> ir.Syntax:
         value = self.expression(node.value)

@@ -2,7 +2,7 @@
 
 from auditor import ir
 
-_COLLECTIONS = {"list": True, "tuple": True, "sorted": True, "set": False, "frozenset": False}
+_COLLECTIONS = {"list", "tuple", "sorted", "set", "frozenset"}
 _CONVERTERS = {"int", "str", "bytes", "bool", "deepcopy", "MappingProxyType"}
 _CONVERTING_METHODS = {"encode", "decode", "copy", "lower", "casefold", "strip"}
 _ASSERTED_RELATIONS: dict[str, ir.Relation] = {
@@ -84,9 +84,9 @@ def _function(call: ir.Call, name: str) -> ir.Syntax:
         case _, [value] if name in _CONVERTERS:
             return ir.Operation(start, end, "convert", [value])
         case _, [ir.Items(items=items)] if name in _COLLECTIONS:
-            return ir.Items(start, end, items, _COLLECTIONS[name])
+            return ir.Items(start, end, items)
         case _, [value] if name in _COLLECTIONS:
-            return ir.Items(start, end, [ir.Spread(start, end, value)], _COLLECTIONS[name])
+            return ir.Items(start, end, [ir.Spread(start, end, value)])
     return call
 
 
