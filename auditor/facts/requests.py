@@ -31,7 +31,8 @@ _SENDING = {
     "notification",
 }
 _SERVING = {"handler", "handle", "register", "route", "add", "on"}
-_NOT_SENDING = {*_SERVING, "event", "validate"}
+_PARSING = {"validate", "parse"}
+_NOT_SENDING = {*_SERVING, *_PARSING, "event"}
 _POSTING = ("post", "Request", "request", "stream")
 _MOST_CALLS_DOWN = 2
 _BODIES = ("json", "content", "data", "body")
@@ -192,6 +193,8 @@ class Requests:
         shapes = self._program.shapes
         sendings = self._sendings(record) or [(record, None)]
         for argument, call in sendings:
+            if not _PARSING.isdisjoint(words_of(ir.name_of(call))):
+                continue
             body = shapes.of(argument)
             is_posted = call is not None and self._is_posting(call, argument)
             if "method" not in body.entries:  # its name is bound again on the way

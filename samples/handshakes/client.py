@@ -17,3 +17,8 @@ def after_modern_callers_left(send, version="2026-07-28"):
     if version == "2026-07-28":
         return
     send("initialize", {"protocolVersion": version})
+
+
+def check_parser(parse):
+    offer = {"protocolVersion": "2026-07-28"}
+    return parse({"id": 1, "method": "initialize", "params": offer})
