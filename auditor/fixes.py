@@ -9,9 +9,11 @@ import tempfile
 import tokenize
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.errors import AuditError
 from auditor.finding import Edit, Finding, Severity
@@ -19,8 +21,7 @@ from auditor.pipeline import Job, Outcome
 from auditor.source import Source
 
 
-@dataclass(frozen=True)
-class Repair:
+class Repair(Struct, frozen=True):
     before: Outcome
     after: Outcome
     files: Mapping[str, bytes]

@@ -5,8 +5,10 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
+
+from msgspec import Struct
 
 from auditor.baseline import Entry, read_baseline
 from auditor.checks import CHECK_NAMES, CHECKS, UNUSED_SUPPRESSION
@@ -136,8 +138,7 @@ class Job:
         return [f for f in findings if any(covers(place.path) for place in (f.place, *f.related))]
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     job: Job
     facts: Facts
     findings: list[Finding]

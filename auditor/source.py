@@ -78,11 +78,9 @@ class Source:
 
     def may_hold_number(self, wanted: range) -> bool:
         """However it is spelled, and with either sign. `~6` spells -7."""
-        low, high = sorted((abs(wanted[0]), abs(wanted[-1])))
-        digits = shared_start(str(low), str(high)) if len(str(low)) == len(str(high)) else ""
-        if digits.encode() not in self.searchable and not self._has_odd_number:
+        if _first_digits(wanted) not in self.searchable and not self._has_odd_number:
             return False
-        return any(each in wanted or -each in wanted or ~each in wanted for each in self._numbers)
+        return not self._numbers.isdisjoint(wanted)
 
     @cached_property
     def _has_odd_number(self) -> bool:
@@ -94,7 +92,7 @@ class Source:
         for spelling in (word for word in self.identifiers if word < b":" and len(word) < 80):
             with suppress(ValueError):
                 found.add(int(spelling, 0))
-        return frozenset(found)
+        return frozenset(each for number in found for each in (number, -number, ~number))
 
     @cached_property
     def lines(self) -> list[str]:
@@ -133,6 +131,11 @@ class WordIndex:
 
 
 @lru_cache
+def _first_digits(numbers: range) -> bytes:
+    first, last = str(abs(numbers[0])), str(abs(numbers[-1]))
+    return shared_start(first, last).encode() if len(first) == len(last) else b""
+
+
 def shared_start(one: str, other: str) -> str:
     pairs = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
     return "".join(each for each, _ in pairs)

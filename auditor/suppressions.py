@@ -3,7 +3,8 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.checks import CHECK_NAMES
@@ -17,8 +18,7 @@ from auditor.toml import suggestion
 _COMMENT = re.compile(r"#[ \t]*spec-auditor:[ \t]*(?:ignore(-file)?[ \t]*\[([^]\n]*)\]|\S*)")
 
 
-@dataclass(frozen=True)
-class Suppression:
+class Suppression(Struct, frozen=True):
     place: Place
     check: str
     """Empty where the comment is malformed."""

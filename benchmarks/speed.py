@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from math import ceil
 from pathlib import Path
 from statistics import median
 
@@ -82,7 +83,7 @@ def grown(folder: Path, copies: int) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", default="mcp-migrate", help="the peer's command")
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     cases = {case.name: case for case in read_corpus(HERE)[0]}
     with tempfile.TemporaryDirectory() as name:
@@ -111,7 +112,9 @@ def main() -> None:
             rows[f"{len(list(tree.rglob('*.py'))):,} sample files, cold"] = bench.cold(tree)
         print("\n| Run | CPU time | Largest process |\n|---|---|---|")
         for title, cost in rows.items():
-            print(f"| {title} | {cost.seconds:.2f} s | {cost.megabytes:.0f} MB |")
+            # A child's peak starts from that of the process that started it.
+            bound = "under " * (cost.megabytes <= rows["`--help`"].megabytes + 1)
+            print(f"| {title} | {cost.seconds:.2f} s | {bound}{ceil(cost.megabytes)} MB |")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
 """Turns what a check found, in terms of nodes, into a finding in terms of places."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.finding import Citation, Edit, Finding, Place, Severity
@@ -12,8 +13,7 @@ from auditor.spec.model import Spec
 Label = tuple[ir.Syntax, str]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Report:
+class Report(Struct, frozen=True, kw_only=True):
     at: Label | Place
     severity: Severity
     message: str

@@ -1,7 +1,8 @@
 """Every error-code literal, with what each of its uses does and means."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.lanes import Lane, Lanes
@@ -18,8 +19,7 @@ from auditor.words import words_of
 _BOUND_WORDS = {"min", "max", "start", "end", "first", "last", "low", "high", "base", "range"}
 
 
-@dataclass(frozen=True)
-class CodeUse:
+class CodeUse(Struct, frozen=True):
     site: Site
     protocol: str | None
     rule: str | None
@@ -45,8 +45,7 @@ class CodeUse:
         return self.site.role in (Role.COMPARED, Role.KEYED, Role.LOOKED_UP)
 
 
-@dataclass(frozen=True)
-class Code:
+class Code(Struct, frozen=True):
     node: ir.Syntax
     value: int
     is_test: bool

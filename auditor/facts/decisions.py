@@ -1,7 +1,8 @@
 """The places that choose between the modern and the legacy lane."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.lanes import Lane, Lanes
@@ -15,8 +16,7 @@ from auditor.spec.model import Spec
 _MOST_NAMES = 3
 
 
-@dataclass(frozen=True)
-class Decision:
+class Decision(Struct, frozen=True):
     branch: ir.Branch
     comparison: ir.Compare
     version: str

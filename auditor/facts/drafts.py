@@ -1,8 +1,9 @@
 """Where code holds a name or a shape that existed only in a draft."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.intent import is_refusal
@@ -24,8 +25,7 @@ from auditor.words import says, snake_case, words_of
 _MOST_STEPS_BACK = 6
 
 
-@dataclass(frozen=True)
-class DraftUse:
+class DraftUse(Struct, frozen=True):
     node: ir.Syntax
     was: str
     action: Literal["sends", "expects"]
@@ -34,8 +34,7 @@ class DraftUse:
     """Where a constant is used."""
 
 
-@dataclass(frozen=True, eq=False)
-class Drafts:
+class Drafts(Struct, frozen=True, eq=False, dict=True):
     program: Program
     spec: Spec
     protocols: Protocols

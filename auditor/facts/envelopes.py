@@ -1,8 +1,9 @@
 """What a hand-built modern request provably lacks, and what a server will make of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.era import Era
@@ -26,8 +27,7 @@ class Answer(Enum):
     BAD_HEADER = auto()
 
 
-@dataclass(frozen=True)
-class Gap:
+class Gap(Struct, frozen=True):
     answer: Answer
     fault: str
     """Completes "This request ..."."""
@@ -176,7 +176,15 @@ class Envelopes:
     @memoized([])
     def _central_writes(self, key: str, with_tests: bool) -> list[ir.Syntax]:
         """The writes that belong to no one request, and so may complete any."""
-        own = {
+        own = self._own_keys()
+        sites = self._names.writes(key) + (
+            self._names.writes(key, Part.TESTS) if with_tests else []
+        )
+        return [site.operand for site in sites if site.operand not in own]
+
+    @memoized(set())
+    def _own_keys(self) -> set[ir.Syntax]:
+        return {
             node
             for request in self.built()
             for shape in (request.body, request.params, self.meta_of(request), request.headers)
@@ -184,10 +192,6 @@ class Envelopes:
             if ir.enclosing(node, ir.Function) in (ir.enclosing(request.node, ir.Function), None)
             and not self._is_also_used_apart(node)
         } | self._misplaced()
-        sites = self._names.writes(key) + (
-            self._names.writes(key, Part.TESTS) if with_tests else []
-        )
-        return [site.operand for site in sites if site.operand not in own]
 
     def _is_also_used_apart(self, key: ir.Syntax) -> bool:
         """A record at the top of a module may be spread by a transport too."""

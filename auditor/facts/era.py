@@ -1,8 +1,8 @@
 """Which eras of the protocol a project speaks, from its code and its dependencies."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
+from msgspec import Struct
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
@@ -14,8 +14,7 @@ from auditor.program.modules import Part
 from auditor.spec.model import Marks, Spec
 
 
-@dataclass(frozen=True)
-class Era:
+class Era(Struct, frozen=True):
     """For each era, the reason to think that the project speaks it, or ""."""
 
     modern: str = ""

@@ -1,7 +1,8 @@
 """The ways from a modern probe to the legacy handshake, and the answers that lead down them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.codes import Codes
@@ -18,8 +19,7 @@ _MOST_CALLERS_UP = 3
 _Ends = Sequence[End[Trail]]
 
 
-@dataclass(frozen=True)
-class Fallback:
+class Fallback(Struct, frozen=True):
     probe: ir.Syntax
     guard: ir.Syntax | None
     turn: ir.Syntax | None
@@ -34,8 +34,7 @@ class Fallback:
     """Those of the legacy servers' answers that lead to the handshake."""
 
 
-@dataclass(frozen=True)
-class Fallbacks:
+class Fallbacks(Struct, frozen=True):
     program: Program
     spec: Spec
     rules: Negotiation

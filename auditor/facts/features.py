@@ -1,7 +1,8 @@
 """Where production code uses a feature that the revision removed or deprecated."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.envelopes import Envelopes
@@ -20,15 +21,13 @@ from auditor.spec.model import Feature, Spec
 from auditor.words import words_of
 
 
-@dataclass(frozen=True)
-class FeatureUse:
+class FeatureUse(Struct, frozen=True):
     node: ir.Syntax
     name: str
     lane: Lane | None
 
 
-@dataclass(frozen=True)
-class Features:
+class Features(Struct, frozen=True):
     program: Program
     spec: Spec
     protocols: Protocols

@@ -1,7 +1,8 @@
 """Where the handshake, which only the legacy lane answers, is mixed up with the modern revision."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.era import Era
@@ -31,8 +32,7 @@ _CHECKING = {
 }
 
 
-@dataclass(frozen=True)
-class Handshakes:
+class Handshakes(Struct, frozen=True):
     program: Program
     spec: Spec
     rules: Negotiation

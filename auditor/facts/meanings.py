@@ -1,8 +1,9 @@
 """What a number is used to mean, from the words around it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.lanes import conditions
@@ -22,8 +23,7 @@ _FILLER = frozenset(
 _SMALL_WORDS = frozenset(words_of("any for in no on or our that with your"))
 
 
-@dataclass(frozen=True)
-class Wording:
+class Wording(Struct, frozen=True):
     """The texts that bear on one use of a code."""
 
     near: tuple[str, ...]

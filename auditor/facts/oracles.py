@@ -1,7 +1,8 @@
 """What the tests know about a wire value by themselves, and what they take from production."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.codes import Code, Codes
@@ -32,8 +33,7 @@ _ON_PURPOSE = [
 _MOST_HELPERS_UP = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Oracles:
+class Oracles(Struct, frozen=True, eq=False, dict=True):
     program: Program
     spec: Spec
     protocols: Protocols

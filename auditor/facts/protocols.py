@@ -46,15 +46,26 @@ class Protocols:
         return None
 
     def _outwards(self, node: ir.Syntax, folders_up: int | None) -> Iterator[_Votes]:
-        for _, parent in ir.ancestry(node):
-            if isinstance(parent, ir.Bind):
-                yield self._by_words(parent.name)
-            elif isinstance(parent, ir.Function | ir.Class):
-                yield self._by_words(parent.name)
-                yield self._in_definition(parent)
         path = ir.path_of(node)
-        yield self._by_words(posixpath.basename(path))
-        yield self._in_file(self._program.modules.sources[path])
+        named = [
+            each
+            for _, each in ir.ancestry(node)
+            if isinstance(each, ir.Bind | ir.Function | ir.Class)
+        ]
+        of_file = [
+            self._by_words(posixpath.basename(path)),
+            self._in_file(self._program.modules.sources[path]),
+        ]
+        is_contested = (
+            len(set[str]().union(*of_file, *(self._by_words(each.name) for each in named))) > 1
+        )
+        for each in named:
+            yield self._by_words(each.name)
+            if is_contested and not isinstance(
+                each, ir.Bind
+            ):  # else the file gives the same answer
+                yield self._in_definition(each)
+        yield from of_file
         above = list(folders(path))
         for folder in above[:folders_up]:
             yield self._by_words(posixpath.basename(folder))

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor import ir
 from auditor.facts.names import Names
@@ -38,8 +40,7 @@ _MOST_CALLS_DOWN = 2
 _BODIES = ("json", "content", "data", "body")
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Struct, frozen=True):
     node: ir.Syntax
     """Where it names its method."""
     method: str

@@ -1,7 +1,8 @@
 """What the revision requires and the project provably lacks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.era import Era
@@ -17,14 +18,12 @@ from auditor.source import Source
 from auditor.spec.model import Requirement, Spec
 
 
-@dataclass(frozen=True)
-class Lack:
+class Lack(Struct, frozen=True):
     node: ir.Syntax
     is_hint: bool = False
 
 
-@dataclass(frozen=True)
-class Requirements:
+class Requirements(Struct, frozen=True):
     program: Program
     spec: Spec
     protocols: Protocols

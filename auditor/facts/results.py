@@ -1,7 +1,8 @@
 """The results that a server builds by hand, and the required fields that they never get."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.era import Era
@@ -21,8 +22,7 @@ from auditor.words import words_of
 _MOST_CALLS_DOWN = 2
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
+class Result(Struct, frozen=True, eq=False):
     method: str
     record: ir.Record
     shape: Shape

@@ -1,8 +1,10 @@
 """A world in which the server gives one particular answer to the modern probe."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from http import HTTPStatus
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor import ir
 from auditor.facts.landmarks import (
@@ -26,8 +28,7 @@ _NOT_AN_ANSWER = (
 )
 
 
-@dataclass(frozen=True)
-class Trail:
+class Trail(Struct, frozen=True):
     probe: ir.Syntax | None = None
     guard: ir.Syntax | None = None
     """The last test of the error's code."""

@@ -1,6 +1,6 @@
 """Which files may matter, judged by their bytes, and which of those could not be analysed."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from auditor.loading.project import DATA_SUFFIXES
 from auditor.program.module import Module
@@ -9,8 +9,7 @@ from auditor.source import Source
 from auditor.spec.model import Spec
 
 
-@dataclass(frozen=True)
-class Unreadable:
+class Unreadable(Struct, frozen=True):
     path: str
     line: int
     cause: str

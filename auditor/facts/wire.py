@@ -1,7 +1,8 @@
 """The wire values that production code spells out, and what a test should hold each one to."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.facts.codes import Code, Codes
@@ -17,8 +18,7 @@ from auditor.words import says
 UNSTATED = "not stated"
 
 
-@dataclass(frozen=True)
-class WireValue:
+class WireValue(Struct, frozen=True):
     node: ir.Syntax
     value: int | str
     meaning: str
@@ -36,8 +36,7 @@ class WireValue:
         return holder if is_importable and isinstance(holder, ir.Bind) else None
 
 
-@dataclass(frozen=True)
-class WireValues:
+class WireValues(Struct, frozen=True):
     program: Program
     spec: Spec
     protocols: Protocols

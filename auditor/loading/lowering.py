@@ -3,10 +3,13 @@
 Parsers crash or stall on some inputs, so they never run in the auditor's own process.
 """
 
+import dataclasses
 import gc
 import sys
 import threading
-from typing import IO
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import IO, Any
 
 import msgspec
 
@@ -53,7 +56,8 @@ def lower(source: Source) -> ir.File | Refusal:
 def _front_end(source: Source) -> ir.File:
     # Each is imported on first use: libcst alone takes a quarter of a second.
     if source.is_code:
-        from auditor.frontends.python import lower_python
+        with _lean_dataclasses():
+            from auditor.frontends.python import lower_python
 
         return lower_python(source.text)
     if source.path.endswith((".yaml", ".yml")):
@@ -63,6 +67,24 @@ def _front_end(source: Source) -> ir.File:
     from auditor.frontends.json import lower_json
 
     return lower_json(source.text)
+
+
+@contextmanager
+def _lean_dataclasses() -> Iterator[None]:
+    """libcst's nodes without the methods that we never call, which halves the time to import it.
+
+    That import is the largest cost of a commit. Nothing else runs in this process.
+    """
+    plain: Any = dataclasses.dataclass
+
+    def lean(kind: type | None = None, **options: bool) -> Any:
+        return plain(kind, **options | {"frozen": False, "eq": False, "repr": False})
+
+    dataclasses.dataclass = lean
+    try:
+        yield
+    finally:
+        dataclasses.dataclass = plain
 
 
 def serve() -> None:

@@ -1,13 +1,12 @@
 """What a project declares about itself: dependencies, shipped packages and where its tests are."""
 
-import configparser
 import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
 from typing import Any
 
+from msgspec import Struct, field
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.utils import canonicalize_name
@@ -21,8 +20,7 @@ _REQUIRES = re.compile(r"^Requires-Dist: *(.+)$", re.MULTILINE)
 _LINE = re.compile(r"^[ \t]*([A-Za-z][^#\\\n]*?)(?:\s+--.*|\s*[#\\].*|\s*)$", re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Dependency:
+class Dependency(Struct, frozen=True):
     name: str
     versions: SpecifierSet
     is_optional: bool
@@ -31,8 +29,7 @@ class Dependency:
     end: int
 
 
-@dataclass
-class Manifest:
+class Manifest(Struct):
     names: set[str] = field(default_factory=set)
     dependencies: list[Dependency] = field(default_factory=list)
     shipped: set[str] = field(default_factory=set)
@@ -99,6 +96,8 @@ class Manifest:
                     self.dependencies.append(found)
 
     def _read_ini(self, source: Source) -> None:
+        import configparser  # few projects have such a file
+
         ini = configparser.ConfigParser(interpolation=None, strict=False)
         try:
             ini.read_string(source.text)

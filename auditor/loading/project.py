@@ -3,9 +3,10 @@
 import posixpath
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from fnmatch import fnmatch
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from auditor import limits
 from auditor.errors import UnreadableError
@@ -28,8 +29,7 @@ _OTHER_LANGUAGES = {
 _LANGUAGE_OF = {suffix: name for name, suffixes in _OTHER_LANGUAGES.items() for suffix in suffixes}
 
 
-@dataclass
-class Project:
+class Project(Struct):
     """Paths are relative to the root, with forward slashes. An archive has no `root`."""
 
     root: Path | None

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from auditor.errors import AuditError
 from auditor.loading.archives import is_archive, read_archive
@@ -11,8 +12,7 @@ from auditor.loading.folders import read_folder, repository_of, root_of
 from auditor.loading.project import Project
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(Struct, frozen=True):
     project: Project
     named: tuple[str, ...] = (".",)
     """The parts of the project that were asked about."""

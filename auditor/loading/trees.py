@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 
 import msgspec
+from msgspec import Struct
 
 from auditor import ir, limits
 from auditor.errors import UnreadableError
@@ -20,8 +20,7 @@ Progress = Callable[[int, int], None]
 _MOST_WORKERS = 8
 
 
-@dataclass(frozen=True, kw_only=True)
-class Engine:
+class Engine(Struct, frozen=True, kw_only=True):
     """How the work is done. None of this changes a result."""
 
     cache: bool = True

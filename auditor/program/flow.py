@@ -1,8 +1,9 @@
 """Looking forward: every place that a constant reaches, through all the names it goes by."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from enum import Enum, auto
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.program.calls import parameter_for
@@ -31,8 +32,7 @@ class Role(Enum):
     """Given a name that nothing reads."""
 
 
-@dataclass(frozen=True)
-class Site:
+class Site(Struct, frozen=True):
     """Where a value ends up."""
 
     node: ir.Syntax

@@ -6,9 +6,11 @@ Only constants are tracked. A test whose outcome is unknown is followed both way
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import Generic, Literal, TypeVar
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor import ir
 from auditor.program import Program
@@ -40,8 +42,7 @@ Value = Hashable
 """A scalar, a tuple of values, an enum member's definition, or an `Opaque`."""
 
 
-@dataclass(frozen=True)
-class State(Generic[History]):
+class State(Struct, Generic[History], frozen=True):
     history: History
     """What the world has made of the path so far."""
     known: frozenset[tuple[str, Value]] = frozenset()
@@ -59,8 +60,7 @@ class State(Generic[History]):
         return frozenset(pair for pair in self.known if pair[0].startswith(".") == attributes)
 
 
-@dataclass(frozen=True)
-class End(Generic[History]):
+class End(Struct, Generic[History], frozen=True):
     """A path leaves its block. A raise has the names of its class and bases, where known."""
 
     kind: Literal["return", "raise", "break", "continue", "halt"]

@@ -1,7 +1,8 @@
 """From a name or an attribute to the definitions that it may refer to, across modules."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.program.memo import memoized
@@ -9,8 +10,7 @@ from auditor.program.module import Binding, Module, is_member_write, scope_of
 from auditor.program.modules import Modules, Part
 
 
-@dataclass(frozen=True)
-class Namespace:
+class Namespace(Struct, frozen=True):
     """A module or package. With no `path`, it is outside the project or only a folder."""
 
     dotted: str

@@ -1,7 +1,9 @@
 """Which keys a hand-built record has by the time it is used."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor import ir
 from auditor.program.calls import call_taking, callee_of
@@ -10,9 +12,8 @@ from auditor.program.resolver import Namespace, is_written
 from auditor.program.values import Evaluator, returns
 
 
-@dataclass(frozen=True)
-class Shape:
-    entries: Mapping[str, tuple[ir.Syntax, ir.Syntax]] = field(default_factory=dict)
+class Shape(Struct, frozen=True):
+    entries: Mapping[str, tuple[ir.Syntax, ir.Syntax]] = {}
     """The key and the value of each entry that it may have."""
     is_closed: bool = True
     """No key of it is unknown."""

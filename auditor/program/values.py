@@ -1,8 +1,9 @@
 """Looking back: the constant values that an expression may have."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.program.memo import memoized
@@ -14,8 +15,7 @@ _LONGEST_TEXT = 2000
 _MOST_ALIASES = 8
 
 
-@dataclass(frozen=True)
-class Outside:
+class Outside(Struct, frozen=True):
     """The constants that the project may import from packages that we cannot read."""
 
     packages: Sequence[str]
@@ -26,8 +26,7 @@ class Outside:
         return value if isinstance(value, tuple) else (value,)
 
 
-@dataclass(frozen=True)
-class Values:
+class Values(Struct, frozen=True):
     """An expression's possible values; for a collection, its members."""
 
     known: tuple[ir.Scalar, ...] = ()

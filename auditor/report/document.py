@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor.checks.reporter import citation
 from auditor.finding import Finding, Result, Severity
@@ -16,8 +17,7 @@ _NEGOTIATION_CHECKS = ("unsafe-fallback", "negotiation-branch")
 _MOST_FIRST_STEPS = 5
 
 
-@dataclass(frozen=True)
-class ChangeRow:
+class ChangeRow(Struct, frozen=True):
     title: str
     summary: str
     url: str
@@ -27,8 +27,7 @@ class ChangeRow:
     notes: int
 
 
-@dataclass(frozen=True)
-class Document:
+class Document(Struct, frozen=True):
     name: str
     revision: str
     result: Result

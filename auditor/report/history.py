@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from datetime import date, timedelta
 from pathlib import Path
+
+from msgspec import Struct, field
 
 from auditor.finding import Finding, Place
 from auditor.report.blame import Blame, NoHistoryError
@@ -17,8 +18,7 @@ _WEEK = timedelta(days=7)
 _MARGIN = timedelta(days=30)
 
 
-@dataclass(frozen=True)
-class Dated:
+class Dated(Struct, frozen=True):
     kind: str
     what: str
     place: Place
@@ -27,8 +27,7 @@ class Dated:
     is_unknown: bool = False
 
 
-@dataclass(frozen=True)
-class History:
+class History(Struct, frozen=True):
     absent: str = ""
     """Why there is none."""
     milestones: Sequence[tuple[date, str]] = ()

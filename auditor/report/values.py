@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from auditor import ir
 from auditor.checks.reporter import place_of
@@ -13,8 +14,7 @@ from auditor.program.flow import Role
 from auditor.words import quoted
 
 
-@dataclass(frozen=True)
-class ValueRow:
+class ValueRow(Struct, frozen=True):
     value: str
     meaning: str
     released: str
