@@ -58,7 +58,7 @@ class Trees:
             yield from self._parse(sorted(missing, key=lambda source: -len(source.data)))
 
     def close(self) -> None:
-        self._pool.stop()
+        self._pool.close()
         if self._cache:
             self._cache.prune()
 

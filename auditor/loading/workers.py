@@ -4,7 +4,7 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import suppress
 from queue import SimpleQueue
 
@@ -22,14 +22,24 @@ _BYTES_WORTH_A_WORKER = 300_000
 class _Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._is_closed = False
+        # After an interrupt, the pool's threads still run while the main one closes their workers.
+        self._lock = threading.Lock()
+
+    def _started(self) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._is_closed:
+                raise CancelledError
+            self._process = self._process or subprocess.Popen(
+                [sys.executable, "-c", _START, *filter(None, sys.path)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+            )
+            return self._process
 
     def lower(self, source: Source) -> bytes | UnreadableError:
-        process = self._process = self._process or subprocess.Popen(
-            [sys.executable, "-c", _START, *filter(None, sys.path)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-        )
+        process = self._started()
         assert process.stdin and process.stdout
         timed_out = threading.Event()
 
@@ -43,18 +53,23 @@ class _Worker:
             send(process.stdin, b"." + source.path.rpartition(".")[2].encode(), source.data)
             return receive(process.stdout)
         except (EOFError, OSError, ValueError):
-            self.stop()
+            self._stop()
             if timed_out.is_set():
                 return UnreadableError(f"parsing took more than {limits.PARSE_SECONDS} seconds")
             return UnreadableError("it crashed the parser, as very deep nesting does")
         finally:
             deadline.cancel()
 
-    def stop(self) -> None:
-        process, self._process = self._process, None
-        if process:
-            with suppress(OSError), process:
-                process.kill()
+    def close(self) -> None:
+        self._is_closed = True
+        self._stop()
+
+    def _stop(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+            if process:
+                with suppress(OSError), process:
+                    process.kill()
 
 
 class Pool:
@@ -81,6 +96,6 @@ class Pool:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def stop(self) -> None:
+    def close(self) -> None:
         for worker in self._workers:
-            worker.stop()
+            worker.close()
