@@ -321,6 +321,10 @@ def walk(*roots: Syntax) -> Iterator[Syntax]:
         pending.extend(reversed(node.children()))
 
 
+def find(kind: type[N], *roots: Syntax) -> Iterator[N]:
+    return (node for node in walk(*roots) if isinstance(node, kind))
+
+
 def ancestry(node: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
     """Each (child, parent) pair from the node up to its file."""
     while node.parent:

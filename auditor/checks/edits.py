@@ -21,7 +21,7 @@ def renumbered(literal: ir.Syntax, code: int, program: Program) -> list[Edit]:
 def respelled(literal: ir.Syntax, new: str, program: Program) -> list[Edit]:
     """Keeps the quotes, and a prefix that is put in front from elsewhere."""
     old, written = program.text(literal), _text(program, literal, literal.start, literal.end)
-    pieces = [each.value for each in ir.walk(literal) if isinstance(each, ir.Literal)]
+    pieces = [each.value for each in ir.find(ir.Literal, literal)]
     tail = str(pieces[-1]) if pieces else ""
     head = old.removesuffix(tail)
     if not tail or not old.endswith(tail) or not new.startswith(head) or written.count(tail) != 1:

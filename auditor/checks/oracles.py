@@ -8,10 +8,9 @@ from auditor.checks.pins import assertion
 from auditor.checks.reporter import Report
 from auditor.checks.revision import draft_change
 from auditor.facts import Facts
-from auditor.facts.intent import is_meant_to_fail
+from auditor.facts.intent import is_bad_on_purpose, is_meant_to_fail
 from auditor.facts.wire import WireValue
 from auditor.finding import Severity
-from auditor.program.modules import Part
 from auditor.spec.model import Spec
 from auditor.words import counted, listed, quoted
 
@@ -49,17 +48,17 @@ def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
             if pins and error.code and not facts.oracles.has_pin(error.code, rule):
                 twins = [c.node for c in facts.codes.numbered(old) if facts.staleness.is_fault(c)]
                 change = f'{old} for "{error.title}"', str(error.code)
-                yield from _stale(pins, twins, change, rule, error.cite, facts, spec)
+                yield from _stale(pins, twins, change, rule, error.cite, spec)
     for name, draft in spec.provisional.items():
         if not draft.now or facts.oracles.has_pin(draft.now):
             continue
-        uses = facts.drafts.uses(draft, Part.TESTS)
+        uses = facts.drafts.in_tests(draft)
         if held := [use for use in uses if facts.oracles.is_held(use.node)]:
-            produced = (*facts.drafts.uses(draft), *facts.drafts.declarations(draft))
+            produced = facts.drafts.in_production(draft)
             twins = [use.node for use in produced if not use.is_beside_released]
             meant = (use for use in held if twins or not is_meant_to_fail(use.node, facts.program))
             pins, change = [use.node for use in meant], draft_change(draft, held[0].was)
-            yield from _stale(pins, twins, change, name, draft.cite, facts, spec)
+            yield from _stale(pins, twins, change, name, draft.cite, spec)
 
 
 def _stale(
@@ -68,11 +67,10 @@ def _stale(
     change: tuple[str, str],
     rule: str,
     cite: str,
-    facts: Facts,
     spec: Spec,
 ) -> Iterator[Report]:
     """`twins` are the places in production that are stale in the same way."""
-    meant = [node for node in pins if twins or not facts.oracles.is_bad_on_purpose(node)]
+    meant = [node for node in pins if twins or not is_bad_on_purpose(node)]
     if not meant:
         return
     old, new = change

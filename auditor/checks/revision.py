@@ -18,7 +18,7 @@ from auditor.words import listed
 def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A version string, name or shape existed only in a draft."""
     for name, rule in spec.provisional.items():
-        for use in (*facts.drafts.uses(rule), *facts.drafts.declarations(rule)):
+        for use in facts.drafts.in_production(rule):
             message, advice = _draft_story(use, rule, spec)
             yield Report(
                 at=(use.node, f"in the draft until {rule.until}" if rule.until else "from a draft"),

@@ -42,7 +42,13 @@ class Drafts(Struct, frozen=True, eq=False, dict=True):
     names: Names
     results: Results
 
-    def uses(self, rule: Provisional, part: Part = Part.PRODUCTION) -> list[DraftUse]:
+    def in_production(self, rule: Provisional) -> list[DraftUse]:
+        return [*self._uses(rule, Part.PRODUCTION), *self._declarations(rule)]
+
+    def in_tests(self, rule: Provisional) -> list[DraftUse]:
+        return self._uses(rule, Part.TESTS)
+
+    def _uses(self, rule: Provisional, part: Part) -> list[DraftUse]:
         find = {
             "text": self._texts,
             "field": self._fields,
@@ -103,7 +109,7 @@ class Drafts(Struct, frozen=True, eq=False, dict=True):
             if site.is_read and self._reads_result_of(rule.under, site):
                 yield DraftUse(site.node, was, "expects", self.names.is_beside(site, rule.now))
 
-    def declarations(self, rule: Provisional) -> Iterator[DraftUse]:
+    def _declarations(self, rule: Provisional) -> Iterator[DraftUse]:
         """The models that cannot be filled without a field which peers no longer send there."""
         mark = self.spec.results[rule.under].mark if rule.kind == "field" else ""
         for spelling in (
@@ -124,11 +130,11 @@ class Drafts(Struct, frozen=True, eq=False, dict=True):
     def _reads_result_of(self, method: str, read: Site) -> bool:
         """By the last request before it in its function, or else by what that function is for."""
         scope, rules = scope_of(read.node), self.spec.negotiation
-        base = ir.name_of(getattr(read.consumer, "base", None))
+        base = ir.name_of(read.container)
         is_in_meta = self.spec.meta and self.spec.meta.is_named_by(base)
         if rules is None or is_in_meta or says(base, rules.handshake_words):
             return False
-        source = getattr(read.consumer, "base", read.node)
+        source = read.container or read.node
         if asked := self._asked_for(source, frozenset((method, rules.handshake)), _MOST_STEPS_BACK):
             return asked == {method}
         own = {method, self.spec.results[method].mark}
@@ -178,10 +184,7 @@ class Drafts(Struct, frozen=True, eq=False, dict=True):
                 if error and code in self.program.values_below([error]):
                     is_beside = rule.now in self.program.shapes.of(data).entries
                     yield DraftUse(site.node, was, "sends", is_beside)
-            elif (
-                site.role is Role.LOOKED_UP
-                and ir.name_of(getattr(site.consumer, "base", None)) == "data"
-            ):
+            elif site.role is Role.LOOKED_UP and ir.name_of(site.container) == "data":
                 tested = (test for test, is_true in conditions(site.node) if is_true)
                 if code in self.program.values_below(tested):
                     yield DraftUse(site.node, was, "expects", self.names.is_beside(site, rule.now))
@@ -217,6 +220,5 @@ def _is_mandatory(field: ir.Bind) -> bool:
             isinstance(each, ir.Entry) and not each.name.startswith("default") for each in given
         )
     return field.value is None and not any(
-        isinstance(each, ir.Entry) and each.name.startswith("default")
-        for each in ir.walk(field.annotation)
+        each.name.startswith("default") for each in ir.find(ir.Entry, field.annotation)
     )

@@ -44,15 +44,10 @@ class Envelopes:
         self._names = names
         self._requests = requests
 
-    def meta_of(self, request: Request) -> Shape:
-        field = self._spec.meta.field if self._spec.meta else ""
-        return self._program.shapes.inner(request.params, field)
-
     def is_modern(self, request: Request) -> bool:
         """Whether it names the modern revision, or a method that only that revision has."""
-        spec, shapes = self._spec, self._program.shapes
-        records = [self.meta_of(request), request.headers or Shape()]
-        records += [shapes.inner(request.body, spec.meta.field)] if spec.meta else []
+        spec, meta_in = self._spec, self._requests.meta_in
+        records = meta_in(request.params), request.headers or Shape(), meta_in(request.body)
         stated = (
             self._program.text(value) for each in records for _, value in each.entries.values()
         )
@@ -115,7 +110,7 @@ class Envelopes:
                 else []
             )
             for site in (each for each in bare if each.role is Role.LOOKED_UP):
-                if meta and meta.is_named_by(ir.name_of(getattr(site.consumer, "base", None))):
+                if meta and meta.is_named_by(ir.name_of(site.container)):
                     yield site.node
 
     def _is_stamped_by_hand(self, key: ir.Syntax) -> bool:
@@ -135,7 +130,7 @@ class Envelopes:
         return request.is_posted or not self._era.has_modern_sdk
 
     def _meta_gaps(self, request: Request, rules: Meta) -> Iterator[Gap]:
-        meta = self.meta_of(request)
+        meta = self._requests.meta_in(request.params)
         missing = [key for key in rules.required if self._lacks(request, meta, key)]
         if not missing:
             return
@@ -147,8 +142,9 @@ class Envelopes:
 
     def _header_gaps(self, request: Request, given: Shape, rules: Headers) -> Iterator[Gap]:
         text, meta = self._program.text, self._spec.meta
+        stamped = self._requests.meta_in(request.params)
         mirrored = {
-            rules.version: text(self.meta_of(request).value(meta.version)) if meta else "",
+            rules.version: text(stamped.value(meta.version)) if meta else "",
             rules.method: request.method,
         }
         if source := rules.named.get(request.method):
@@ -184,10 +180,11 @@ class Envelopes:
 
     @memoized(set())
     def _own_keys(self) -> set[ir.Syntax]:
+        meta_in = self._requests.meta_in
         return {
             node
             for request in self.built()
-            for shape in (request.body, request.params, self.meta_of(request), request.headers)
+            for shape in (request.body, request.params, meta_in(request.params), request.headers)
             for node, _ in (shape.entries.values() if shape else ())
             if ir.enclosing(node, ir.Function) in (ir.enclosing(request.node, ir.Function), None)
             and not self._is_also_used_apart(node)
@@ -206,6 +203,5 @@ class Envelopes:
         return {None, *(ir.enclosing(request.node, ir.Function) for request in self.built())}
 
     def _misplaced(self) -> set[ir.Syntax]:
-        field = self._spec.meta.field if self._spec.meta else ""
-        strays = (self._program.shapes.inner(request.body, field) for request in self.built())
+        strays = (self._requests.meta_in(request.body) for request in self.built())
         return {key for shape in strays for key, _ in shape.entries.values()}

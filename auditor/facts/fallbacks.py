@@ -81,10 +81,7 @@ class Fallbacks(Struct, frozen=True):
         """Any request that is modern by itself may serve as the probe."""
         meta = self.spec.meta
         for request in (each for method in self.spec.methods for each in self.requests.of(method)):
-            if (
-                meta
-                and meta.version in self.program.shapes.inner(request.params, meta.field).entries
-            ):
+            if meta and meta.version in self.requests.meta_in(request.params).entries:
                 yield request.node
 
     def _callers(self, functions: Sequence[ir.Function]) -> list[ir.Function]:
@@ -155,6 +152,6 @@ def _wrongly_halting(ends: _Ends, legacy: _Ends) -> list[End[Trail]]:
 
 def _turn(root: ir.Function, guard: ir.Syntax | None) -> ir.Syntax | None:
     helper = ir.enclosing(guard, ir.Function) if guard else None
-    tests = (each.test for each in ir.walk(root) if isinstance(each, ir.Branch))
-    calls = (each for each in ir.walk(*tests) if isinstance(each, ir.Call))
+    tests = (each.test for each in ir.find(ir.Branch, root))
+    calls = ir.find(ir.Call, *tests)
     return next((call for call in calls if helper and ir.name_of(call) == helper.name), None)

@@ -133,8 +133,7 @@ class Handshakes(Struct, frozen=True):
         claimed = set(self.program.values_below(claims_near(handshake)))
         if not claimed.isdisjoint(self.spec.legacy.versions):
             return False  # it knows that an old revision answers
-        tests = (each for each in ir.walk(function) if isinstance(each, ir.Compare))
-        if any(self._holds_answer_to_modern(test) for test in tests):
+        if any(map(self._holds_answer_to_modern, ir.find(ir.Compare, function))):
             return True
         knows_better = words & {
             *words_of(self.rules.handshake),
@@ -160,7 +159,7 @@ class Handshakes(Struct, frozen=True):
         )
 
     def _enters_modern_lane(self, function: ir.Function) -> bool:
-        names = (ir.name_of(each) for each in ir.walk(function) if isinstance(each, ir.Call))
+        names = map(ir.name_of, ir.find(ir.Call, function))
         is_called = any(
             name in self.rules.probe_calls or self.lanes.of_name(name) is Lane.MODERN
             for name in names

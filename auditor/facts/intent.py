@@ -12,21 +12,40 @@ _REFUSAL = [
     [stem]
     for stem in ("reject", "refus", "mismatch", "malformed", "invalid", "forbid", "spoof", "tamper")
 ]
+_ON_PURPOSE = [
+    [stem]
+    for stem in (
+        "misbehav",
+        "violat",
+        "nonconform",
+        "forbid",
+        "retired",
+        "reserved",
+        "flag",
+        "lint",
+    )
+]
 _FAILING_STATUSES = range(400, 600)
 
 
 def claims_near(node: ir.Syntax) -> Iterator[ir.Syntax]:
     """What the enclosing function asserts."""
-    return (each.test for each in ir.walk(scope_of(node)) if isinstance(each, ir.Assert))
+    return (each.test for each in ir.find(ir.Assert, scope_of(node)))
 
 
 def is_meant_to_fail(node: ir.Syntax, program: Program) -> bool:
     scope = scope_of(node)
     if says(ir.name_of(scope), _REFUSAL):
         return True
-    if any(isinstance(each, ir.Try) and each.must_fail for each in ir.walk(scope)):
+    if any(each.must_fail for each in ir.find(ir.Try, scope)):
         return True
     return _tells_of_failure(claims_near(node), program)
+
+
+def is_bad_on_purpose(node: ir.Syntax) -> bool:
+    """Whether it is fed to a checker, which should complain of it."""
+    names = (ir.name_of(parent) for _, parent in ir.ancestry(node))
+    return any(says(name, _ON_PURPOSE) for name in (*names, ir.path_of(node)))
 
 
 def expects_success(node: ir.Syntax, program: Program) -> bool:
@@ -35,9 +54,9 @@ def expects_success(node: ir.Syntax, program: Program) -> bool:
 
 def is_refusal(block: Sequence[ir.Syntax], program: Program) -> bool:
     """Whether the block answers with an error."""
-    if any(isinstance(each, ir.Exit) and each.kind == "raise" for each in ir.walk(*block)):
+    if any(each.kind == "raise" for each in ir.find(ir.Exit, *block)):
         return True
-    calls = (each for each in ir.walk(*block) if isinstance(each, ir.Call))
+    calls = ir.find(ir.Call, *block)
     is_named = any(says(ir.name_of(call), [["err"], *_REFUSAL]) for call in calls)
     return is_named or _tells_of_failure(block, program)
 

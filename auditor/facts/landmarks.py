@@ -141,9 +141,7 @@ class Landmarks:
         """Whether it probes, shakes hands or looks at an answer, or calls something that does."""
         if any(map(self._is_landmark, ir.walk(*function.body))):
             return True
-        callees = (
-            self.callee(each) for each in ir.walk(*function.body) if isinstance(each, ir.Call)
-        )
+        callees = map(self.callee, ir.find(ir.Call, *function.body))
         return depth > 0 and any(self._matters(each, depth - 1) for each in callees if each)
 
     def _is_landmark(self, node: ir.Syntax) -> bool:

@@ -148,10 +148,9 @@ class Meanings:
         for _, parent in ir.ancestry(node):
             if isinstance(parent, ir.Handler):
                 yield from map(ir.name_of, parent.caught)
-                tried = ir.walk(*getattr(parent.parent, "body", ()))
-                yield from (
-                    ir.name_of(each) for each in tried if isinstance(each, ir.Call) and site.is_read
-                )
+                if site.is_read:
+                    tried = getattr(parent.parent, "body", ())
+                    yield from map(ir.name_of, ir.find(ir.Call, *tried))
             elif isinstance(parent, ir.Function):
                 yield parent.name
                 if site.role is Role.COMPARED:

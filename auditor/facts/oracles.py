@@ -14,22 +14,8 @@ from auditor.program.flow import Role, Site
 from auditor.program.memo import memoized
 from auditor.program.modules import Part
 from auditor.spec.model import Spec
-from auditor.words import says
 
 _CAPTIONS = ("id", "ids", "reason")
-_ON_PURPOSE = [
-    [stem]
-    for stem in (
-        "misbehav",
-        "violat",
-        "nonconform",
-        "forbid",
-        "retired",
-        "reserved",
-        "flag",
-        "lint",
-    )
-]
 _MOST_HELPERS_UP = 2
 
 
@@ -73,11 +59,6 @@ class Oracles(Struct, frozen=True, eq=False, dict=True):
             yield from filter(self.is_held, self.names.assembled(value, Part.TESTS))
         if not rule or value not in self.spec.codes.standard.values():
             yield from self.names.imported(value, Part.TESTS)
-
-    def is_bad_on_purpose(self, node: ir.Syntax) -> bool:
-        """Whether it is fed to a checker, which should complain of it."""
-        names = (ir.name_of(parent) for _, parent in ir.ancestry(node))
-        return any(says(name, _ON_PURPOSE) for name in (*names, ir.path_of(node)))
 
     def _may_mean(self, code: Code, rule: str) -> bool:
         uses = (code.definition, *code.uses)

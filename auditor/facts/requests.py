@@ -85,6 +85,11 @@ class Requests:
         )
         return [request for site in sites for request in self._built(site, method)]
 
+    def meta_in(self, part: Shape) -> Shape:
+        """The metadata that a request's parameters hold, or by mistake its body."""
+        meta = self._spec.meta
+        return self._program.shapes.inner(part, meta.field if meta else "")
+
     def served(self, method: str) -> list[Site]:
         """Where production code picks what to do by this method."""
         sites = self._names.sites(method)
@@ -180,8 +185,7 @@ class Requests:
             else []
         )
         given = [each for each in after[:1] if not isinstance(each, ir.Entry)]
-        named = [each for each in call.arguments if isinstance(each, ir.Entry | ir.Spread)]
-        options = Shape.union(map(shapes.of, named))
+        options = self._options(call)
         params = shapes.of(given[0]) if given else shapes.inner(options, "params")
         if self._spec.meta and any(map(self._spec.meta.is_named_by, options.entries)):
             params = replace(params, is_closed=False)
@@ -189,6 +193,11 @@ class Requests:
         return Request(
             site.node, method, Shape(), params, self._transport_headers(call), is_notification
         )
+
+    def _options(self, call: ir.Call) -> Shape:
+        """Its named arguments, as one record."""
+        named = (each for each in call.arguments if isinstance(each, ir.Entry | ir.Spread))
+        return Shape.union(map(self._program.shapes.of, named))
 
     def _from_record(self, node: ir.Syntax, method: str, record: ir.Record) -> Iterator[Request]:
         shapes = self._program.shapes
@@ -232,9 +241,7 @@ class Requests:
 
     def _headers(self, call: ir.Call, is_posted: bool) -> Shape | None:
         shapes = self._program.shapes
-        named = Shape.union(
-            shapes.of(a) for a in call.arguments if isinstance(a, ir.Entry | ir.Spread)
-        )
+        named = self._options(call)
         known = {name.lower() for name in self._spec.header_names}
         unnamed = (shapes.of(each) for each in call.arguments if not isinstance(each, ir.Entry))
         found = next((each for each in unnamed if known & set(map(str.lower, each.entries))), None)
@@ -253,7 +260,7 @@ class Requests:
 
     @memoized(False)
     def _posts(self, function: ir.Function, depth: int) -> bool:
-        for call in (each for each in ir.walk(function) if isinstance(each, ir.Call)):
+        for call in ir.find(ir.Call, function):
             bodies = (each.value for each in call.arguments if isinstance(each, ir.Entry))
             if any(self._is_posting(call, body) for body in bodies):
                 return True

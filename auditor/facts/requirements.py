@@ -68,10 +68,7 @@ class Requirements(Struct, frozen=True):
         def may_hold(source: Source) -> bool:
             return wanted <= source.strings
 
-        modules = [
-            m for m in self.program.modules.where(may_hold, Part.PRODUCTION) if may_hold(m.source)
-        ]
-        for module in modules:
+        for module in self.program.modules.where(may_hold, Part.PRODUCTION, near=may_hold):
             reads = [self._reads(module, text) for text in read]
             callback = next(
                 (node for scope, node in reads[0].items() if all(scope in each for each in reads)),

@@ -69,8 +69,7 @@ class Results:
 
     def answering(self, method: str) -> Iterator[ir.Record]:
         """Every record that is built in answer to the method."""
-        for site in self._requests.served(method):
-            yield from self._records(self._requests.handling(site), _MOST_CALLS_DOWN)
+        return self._built_for(self._requests.served(method))
 
     def modern_dispatches(self, method: str) -> list[Site]:
         """A project may hold a modern proxy and a legacy server, so each file shows its era."""
@@ -89,11 +88,7 @@ class Results:
             is_new = method in self._spec.modern.strings
             # An SDK completes what its handlers return.
             sites = [] if is_new or self._era.has_modern_sdk else self.modern_dispatches(method)
-            built = {
-                each
-                for site in sites
-                for each in self._records(self._requests.handling(site), _MOST_CALLS_DOWN)
-            }
+            built = set(self._built_for(sites))
             for result in self.of(method) if is_new or built else ():
                 is_modern = (is_new or result.record in built) and self._lanes.of(
                     result.record
@@ -135,6 +130,10 @@ class Results:
         shapes, bind = self._program.shapes, record.parent
         readers = self._program.resolver.references(bind) if isinstance(bind, ir.Bind) else ()
         return Shape.union([shapes.of(record), *map(shapes.of, readers)])
+
+    def _built_for(self, dispatches: list[Site]) -> Iterator[ir.Record]:
+        for site in dispatches:
+            yield from self._records(self._requests.handling(site), _MOST_CALLS_DOWN)
 
     def _records(self, block: list[ir.Syntax], depth: int) -> Iterator[ir.Record]:
         """Those built in the block, or by the functions whose results it hands on."""

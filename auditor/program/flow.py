@@ -62,6 +62,11 @@ class Site(Struct, frozen=True):
         return getattr(holder, "value", None) if is_stored else None
 
     @property
+    def container(self) -> ir.Syntax | None:
+        """What it is looked up in, where it is a key."""
+        return self.consumer.base if isinstance(self.consumer, ir.Get) else None
+
+    @property
     def is_read(self) -> bool:
         return self.role in (Role.COMPARED, Role.LOOKED_UP, Role.BOUND)
 

@@ -133,9 +133,7 @@ class PathWalker(ABC, Generic[History]):
 
     @memoized({})
     def _last_reads(self, function: ir.Function) -> dict[str, int]:
-        names = (
-            each for each in ir.walk(function) if isinstance(each, ir.Name) and not is_written(each)
-        )
+        names = (each for each in ir.find(ir.Name, function) if not is_written(each))
         return {each.name: each.end for each in sorted(names, key=lambda each: each.end)}
 
     def _without_dead_names(self, state: State[History], node: ir.Syntax) -> State[History]:
