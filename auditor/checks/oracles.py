@@ -19,11 +19,11 @@ def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:
     """Tests lean on a production constant for a wire value, and no test pins that value."""
     unpinned: dict[ir.Bind, list[WireValue]] = defaultdict(list)
     for wire in facts.wire_values:
-        if wire.constant and not facts.oracles.is_pinned(wire) and facts.oracles.leaning(wire):
+        if wire.constant and not facts.oracles.is_pinned(wire) and facts.oracles.leaning(wire.node):
             unpinned[wire.constant].append(wire)
     for constant, values in unpinned.items():
         wire = next((each for each in values if each.released is not None), values[0])
-        leaning = facts.oracles.leaning(wire)
+        leaning = facts.oracles.leaning(wire.node)
         yield Report(
             at=(wire.node, "no test holds this value"),
             severity=Severity.NOTE if wire.released is None else Severity.WARNING,

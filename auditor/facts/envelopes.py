@@ -58,6 +58,11 @@ class Envelopes:
         searches = self._requests.of, self._requests.posted_in_tests
         return tuple(each for search in searches for m in self._spec.methods for each in search(m))
 
+    @memoized(frozenset())
+    def modern_header_keys(self) -> frozenset[ir.Syntax]:
+        sent = (each.headers for each in self.built() if each.headers and self.is_modern(each))
+        return frozenset(key for headers in sent for key, _ in headers.entries.values())
+
     def incomplete(self) -> Iterator[tuple[Request, list[Gap]]]:
         meta, headers = self._spec.meta, self._spec.headers
         for request in filter(self._is_judged, self.built()):

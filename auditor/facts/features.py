@@ -16,7 +16,6 @@ from auditor.program import Program
 from auditor.program.calls import call_taking, is_callee
 from auditor.program.flow import Role, Site
 from auditor.program.modules import Part
-from auditor.program.shapes import Shape
 from auditor.spec.model import Feature, Spec
 from auditor.words import words_of
 
@@ -75,8 +74,7 @@ class Features(Struct, frozen=True):
                     )
 
     def _keys(self, feature: Feature) -> Iterator[FeatureUse]:
-        modern = (each for each in self.envelopes.built() if self.envelopes.is_modern(each))
-        carried = {key for each in modern for key, _ in (each.headers or Shape()).entries.values()}
+        carried = self.envelopes.modern_header_keys()
         for name in (*feature.headers, *feature.fields):
             for site in self.names.sites(name):
                 is_written = site.role is Role.KEYED

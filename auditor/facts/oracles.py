@@ -26,11 +26,10 @@ class Oracles(Struct, frozen=True, eq=False, dict=True):
     codes: Codes
     names: Names
 
-    def leaning(self, wire: WireValue) -> list[ir.Syntax]:
+    @memoized([])
+    def leaning(self, origin: ir.Syntax) -> list[ir.Syntax]:
         """The places in tests that take the value from its production constant."""
-        direct = [
-            site.node for site in self.program.sites(wire.node, Part.ALL) if self._leans(site)
-        ]
+        direct = [site.node for site in self.program.sites(origin, Part.ALL) if self._leans(site)]
         return list(dict.fromkeys(each for node in direct for each in self._with_users(node, 0)))
 
     def is_pinned(self, wire: WireValue) -> bool:

@@ -155,20 +155,23 @@ class Results:
     @memoized(False)
     def _is_added(self, name: str, method: str) -> bool:
         """Whether code that belongs to no one result may give this method's result the field."""
-        results = (each for known in self._spec.results for each in self.of(known))
-        own = {
-            key
-            for result in results
-            for key, _ in result.shape.entries.values()
-            if ir.enclosing(key, ir.Function) is ir.enclosing(result.record, ir.Function)
-        }
-        modules = self._program.modules
-        keywords = modules.named(name, Part.PRODUCTION)
+        own = self._own_keys()
+        keywords = self._program.modules.named(name, Part.PRODUCTION)
         writes = [
             *(site.operand for site in self._names.writes(name)),
             *(each.key for each in keywords if isinstance(each, ir.Entry)),
         ]
         return any(key not in own and self._may_serve(key, method) for key in writes)
+
+    @memoized(set())
+    def _own_keys(self) -> set[ir.Syntax]:
+        results = (each for known in self._spec.results for each in self.of(known))
+        return {
+            key
+            for result in results
+            for key, _ in result.shape.entries.values()
+            if ir.enclosing(key, ir.Function) is ir.enclosing(result.record, ir.Function)
+        }
 
     def _may_serve(self, write: ir.Syntax, method: str) -> bool:
         if isinstance(write.parent, ir.Entry) and self._is_interim(

@@ -61,7 +61,8 @@ class Shapes:
             case ir.Literal(value=None):
                 return Shape()
             case ir.Call() if function := callee_of(node, self._resolver):
-                return Shape.union(map(self.of, returns(function))) if returns(function) else OPEN
+                returned = returns(function)
+                return Shape.union(map(self.of, returned)) if returned else OPEN
         match self._resolver.definitions(node):
             case [ir.Bind() as bind] if bind.value:
                 others = (each for each in self._resolver.references(bind) if each is not node)
