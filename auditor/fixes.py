@@ -39,14 +39,11 @@ class Repair(Struct, frozen=True):
 
     def write(self) -> None:
         root = self.before.job.target.project.root
-        paths = {name: (root / name).resolve() for name in self.files if root}
+        assert root  # no repair is planned for an archive
+        paths = {name: (root / name).resolve() for name in self.files}
         try:
             for name, path in paths.items():
-                if (
-                    not root
-                    or not path.is_relative_to(root)
-                    or path.read_bytes() != self._original(name)
-                ):
+                if not path.is_relative_to(root) or path.read_bytes() != self._original(name):
                     raise AuditError(
                         f"nothing is fixed, since {name} has changed or lies elsewhere"
                     )

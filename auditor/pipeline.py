@@ -74,7 +74,8 @@ class Job:
         self.settings = settings
         self.trees = trees
         self.spec = load_spec(settings.revision, Path(settings.rules) if settings.rules else None)
-        self.checks = _chosen_checks(settings, self.spec)
+        self.checks = _chosen_checks(settings)
+        _refuse_unknown(settings.speaks, _eras(self.spec), "revision in `speaks`:")
         self.inventory = Inventory(target.project, settings)
 
     @property
@@ -196,15 +197,19 @@ def result_of(outcomes: Sequence[Outcome], *, from_repository: bool = False) -> 
     )
 
 
-def _chosen_checks(settings: Settings, spec: Spec) -> list[str]:
-    eras = [spec.revision, *spec.legacy.versions, *shipped(), "legacy", "modern"]
-    for names, known, noun in (
-        (settings.select + settings.ignore, CHECK_NAMES, "check"),
-        (settings.speaks, tuple(dict.fromkeys(eras)), "revision in `speaks`:"),
-    ):
-        for name in names:
-            if name not in known:
-                raise AuditError(f"unknown {noun} `{name}`{suggestion(name, known)}")
+def _refuse_unknown(names: Iterable[str], known: Sequence[str], noun: str) -> None:
+    for name in names:
+        if name not in known:
+            raise AuditError(f"unknown {noun} `{name}`{suggestion(name, known)}")
+
+
+def _eras(spec: Spec) -> list[str]:
+    named = (spec.revision, *spec.legacy.versions, *shipped(), "legacy", "modern")
+    return list(dict.fromkeys(named))
+
+
+def _chosen_checks(settings: Settings) -> list[str]:
+    _refuse_unknown(settings.select + settings.ignore, CHECK_NAMES, "check")
     selected = settings.select or CHECK_NAMES
     return [name for name in CHECK_NAMES if name in selected and name not in settings.ignore]
 

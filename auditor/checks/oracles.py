@@ -43,9 +43,11 @@ def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:
 def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
     """Tests pin a superseded value or shape, and none pins the released one."""
     for rule, error in spec.errors.items():
+        if not error.code:
+            continue
         for old in (each.code for each in error.was if each.code in spec.codes.watched):
-            pins = list(facts.oracles.pins(old, rule)) if error.code else []
-            if pins and error.code and not facts.oracles.has_pin(error.code, rule):
+            pins = list(facts.oracles.pins(old, rule))
+            if pins and not facts.oracles.has_pin(error.code, rule):
                 twins = [c.node for c in facts.codes.numbered(old) if facts.staleness.is_fault(c)]
                 change = f'{old} for "{error.title}"', str(error.code)
                 yield from _stale(pins, twins, change, rule, error.cite, spec)

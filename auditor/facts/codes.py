@@ -75,18 +75,16 @@ class Codes:
     def borrowed(self) -> Iterator[Code]:
         """Codes that a draft borrowed from JSON-RPC, where production lacks the released one."""
         modules = self._program.modules
+
+        def holding(code: int) -> list[ir.Literal]:
+            return modules.numbers(range(code, code + 1), Part.PRODUCTION)
+
+        if not modules.is_spoken:
+            return
         for error in self._spec.errors.values():
-            released = range(error.code, error.code + 1) if error.code else range(0)
-            for former in (each for each in error.was if each.code not in self._spec.codes.watched):
-                if (
-                    released
-                    and modules.is_spoken
-                    and not modules.numbers(released, Part.PRODUCTION)
-                ):
-                    for node in modules.numbers(
-                        range(former.code, former.code + 1), Part.PRODUCTION
-                    ):
-                        yield self._code(node, former.code)
+            olds = [each.code for each in error.was if each.code not in self._spec.codes.watched]
+            if olds and error.code and not holding(error.code):
+                yield from (self._code(node, old) for old in olds for node in holding(old))
 
     def numbered(self, value: int) -> Iterator[Code]:
         """Of a number outside the watched range, only those in tests."""

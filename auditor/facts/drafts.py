@@ -111,10 +111,10 @@ class Drafts(Struct, frozen=True, eq=False, dict=True):
 
     def _declarations(self, rule: Provisional) -> Iterator[DraftUse]:
         """The models that cannot be filled without a field which peers no longer send there."""
-        mark = self.spec.results[rule.under].mark if rule.kind == "field" else ""
-        for spelling in (
-            sorted({mark, snake_case(mark)}) if mark and self.program.modules.is_spoken else ()
-        ):
+        if rule.kind != "field" or not self.program.modules.is_spoken:
+            return
+        mark = self.spec.results[rule.under].mark
+        for spelling in sorted({mark, snake_case(mark)}) if mark else ():
             for name in self.program.modules.named(spelling, Part.PRODUCTION):
                 field, model = name.parent, name.parent and name.parent.parent
                 if is_written(name) and isinstance(field, ir.Bind) and isinstance(model, ir.Class):

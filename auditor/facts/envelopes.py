@@ -75,21 +75,26 @@ class Envelopes:
     def never_written(self) -> Iterator[tuple[ir.Syntax, Gap]]:
         """For code that completes any request: what the whole project never writes."""
         meta, headers = self._spec.meta, self._spec.headers
-        stamps = self._central_writes(meta.version, False) if meta else []
-        stamp = next((each for each in stamps if self._is_stamped_by_hand(each)), None)
-        if not meta or not stamp:
+        if not meta:
+            return
+        stamp = next(
+            filter(self._is_stamped_by_hand, self._central_writes(meta.version, False)), None
+        )
+        if not stamp:
             return
         if missing := [key for key in meta.required if not self._names.writes(key)]:
             yield stamp, Gap(Answer.BAD_META, f"has no {listed(missing, 'or')}")
-        for write in self._central_writes(headers.version, False) if headers else ():
-            value = getattr(write.parent, "value", None)
-            versions = self._program.values(value).known if value else ()
-            if headers and not self._spec.modern_versions.isdisjoint(versions):
-                wanted = [headers.method]
-                wanted += [headers.name] if any(map(self._requests.of, headers.named)) else []
-                if missing := [name for name in wanted if not self._names.sites(name)]:
-                    yield write, Gap(Answer.BAD_HEADER, f"has no {listed(missing, 'or')} header")
-                return
+        if not headers:
+            return
+        write = next(
+            filter(self._is_set_to_modern, self._central_writes(headers.version, False)), None
+        )
+        if not write:
+            return
+        wanted = [headers.method]
+        wanted += [headers.name] if any(map(self._requests.of, headers.named)) else []
+        if missing := [name for name in wanted if not self._names.sites(name)]:
+            yield write, Gap(Answer.BAD_HEADER, f"has no {listed(missing, 'or')} header")
 
     def near_misses(self) -> Iterator[tuple[ir.Syntax, str]]:
         """Each misspelled key with the right spelling, unless it is only a second choice."""
@@ -105,18 +110,20 @@ class Envelopes:
 
     def _keys_in_meta(self) -> Iterator[ir.Syntax]:
         meta = self._spec.meta
-        for site in self._names.sites(meta.field) if meta and self._era.modern else ():
+        if not meta or not self._era.modern:
+            return
+        for site in self._names.sites(meta.field):
             if value := site.keyed_value:
                 yield from (key for key, _ in self._program.shapes.of(value).entries.values())
-        for key in meta.required if meta and self._era.modern else ():
-            bare = (
-                self._names.sites(key.removeprefix(meta.prefix))
-                if meta and not self._names.sites(key)
-                else []
-            )
-            for site in (each for each in bare if each.role is Role.LOOKED_UP):
-                if meta and meta.is_named_by(ir.name_of(site.container)):
+        for key in (each for each in meta.required if not self._names.sites(each)):
+            for site in self._names.sites(key.removeprefix(meta.prefix)):
+                if site.role is Role.LOOKED_UP and meta.is_named_by(ir.name_of(site.container)):
                     yield site.node
+
+    def _is_set_to_modern(self, key: ir.Syntax) -> bool:
+        value = getattr(key.parent, "value", None)
+        versions = self._program.values(value).known if value else ()
+        return not self._spec.modern_versions.isdisjoint(versions)
 
     def _is_stamped_by_hand(self, key: ir.Syntax) -> bool:
         """Not a label for the key, and not the `meta=` that an SDK is given and completes."""

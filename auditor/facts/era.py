@@ -54,11 +54,13 @@ def infer_era(program: Program, spec: Spec, protocols: Protocols) -> Era:
 
 def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
     """`speaks` has revisions, or the name of an era."""
-    reasons = {each: f"the settings say that it speaks {each}" for each in speaks}
     legacy = [each for each in speaks if each in (*spec.legacy.versions, "legacy")]
     modern = [each for each in speaks if each not in legacy]
-    first = (reasons[each[0]] if each else "" for each in (modern, legacy))
-    return Era(next(first), next(first), inferred.has_modern_sdk)
+
+    def reason(named: list[str]) -> str:
+        return f"the settings say that it speaks {named[0]}" if named else ""
+
+    return Era(reason(modern), reason(legacy), inferred.has_modern_sdk)
 
 
 def sdk_dependencies(program: Program, spec: Spec) -> list[Dependency]:

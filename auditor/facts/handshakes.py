@@ -44,9 +44,8 @@ class Handshakes(Struct, frozen=True):
 
     def made(self, part: Part) -> list[ir.Syntax]:
         by_hand = (each.node for each in self.requests.of(self.rules.handshake, part))
-        calls = [
-            name for name in self.rules.handshake_calls if name.islower()
-        ]  # a model sends nothing
+        # A model sends nothing.
+        calls = [name for name in self.rules.handshake_calls if name.islower()]
         return [*by_hand, *self.requests.sdk_calls(calls, part)]
 
     def modern_offers(self) -> Iterator[ir.Syntax]:

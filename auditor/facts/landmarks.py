@@ -37,6 +37,7 @@ class Landmarks:
         self._rules = rules
         self._rejection = rejection
         self._lanes = lanes
+        # Not `memoized`, whose limit on nesting is below that of a tree.
         self._inert: dict[ir.Syntax, bool] = {}
         self.probes = frozenset(probes)
         self._handshakes = frozenset(handshakes)

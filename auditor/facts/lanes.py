@@ -74,11 +74,9 @@ class Lanes:
 
     def _of_class(self, scope: ir.Function | ir.Class) -> Lane | None:
         """By the one revision that a class says it is for."""
-        fields = (
-            (each for each in scope.body if isinstance(each, ir.Bind))
-            if isinstance(scope, ir.Class)
-            else ()
-        )
+        if not isinstance(scope, ir.Class):
+            return None
+        fields = (each for each in scope.body if isinstance(each, ir.Bind))
         stated = (
             each
             for each in fields

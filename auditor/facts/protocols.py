@@ -61,9 +61,8 @@ class Protocols:
         )
         for each in named:
             yield self._by_words(each.name)
-            if is_contested and not isinstance(
-                each, ir.Bind
-            ):  # else the file gives the same answer
+            # Uncontested, the file gives the same answer.
+            if is_contested and not isinstance(each, ir.Bind):
                 yield self._in_definition(each)
         yield from of_file
         above = list(folders(path))

@@ -32,8 +32,9 @@ class WireValue(Struct, frozen=True):
     def constant(self) -> ir.Bind | None:
         """Its name, where that can be imported."""
         holder = self.sites[0].origin_name if self.sites else None
-        is_importable = isinstance(holder, ir.Bind) and not ir.enclosing(holder, ir.Function)
-        return holder if is_importable and isinstance(holder, ir.Bind) else None
+        if isinstance(holder, ir.Bind) and not ir.enclosing(holder, ir.Function):
+            return holder
+        return None
 
 
 class WireValues(Struct, frozen=True):
@@ -68,9 +69,9 @@ class WireValues(Struct, frozen=True):
 
     def _standard_codes(self) -> Iterator[WireValue]:
         """JSON-RPC fixes these. One is the specification's where its name gives it that meaning."""
-        for title, value in (
-            self.spec.codes.standard.items() if self.program.modules.is_spoken else ()
-        ):
+        if not self.program.modules.is_spoken:
+            return
+        for title, value in self.spec.codes.standard.items():
             for node in self.program.modules.numbers(range(value, value + 1), Part.PRODUCTION):
                 sites = self.program.sites(node)
                 name = ir.name_of(sites[0].origin_name) if sites else ""
@@ -99,10 +100,11 @@ class WireValues(Struct, frozen=True):
                 yield WireValue(
                     node, text, "header name", self.program.sites(node), text, cite=cite
                 )
-        meta = self.spec.meta
-        for node in self.names.prefixed(Part.PRODUCTION) if meta else ():
+        if not (meta := self.spec.meta):
+            return
+        for node in self.names.prefixed(Part.PRODUCTION):
             text = self.program.text(node)
-            if meta and (key := text if text in meta.keys else self.names.intended_key(text)):
+            if key := text if text in meta.keys else self.names.intended_key(text):
                 is_kept = key != text and self.names.is_second_choice(node, key)
                 sites, released = self.program.sites(node), None if is_kept else key
                 yield WireValue(node, text, f"{meta.field} key", sites, released, cite=meta.cite)

@@ -87,9 +87,8 @@ class Manifest(Struct):
             key = re.search(rf"^{re.escape(name)}\b.*", source.text, re.MULTILINE)
             if key and isinstance(text, str):
                 with suppress(InvalidSpecifier):
-                    versions = SpecifierSet(
-                        _from_poetry(text.rpartition("|")[2].strip())
-                    )  # the last alternative
+                    last_alternative = text.rpartition("|")[2].strip()
+                    versions = SpecifierSet(_from_poetry(last_alternative))
                     found = Dependency(
                         canonicalize_name(name), versions, False, source, *key.span()
                     )
