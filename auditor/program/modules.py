@@ -78,15 +78,16 @@ class Modules:
 
     def where(self, may_hold: Filter, part: Part, near: Filter | None = None) -> list[Module]:
         """`may_hold` only saves work, but `near` is part of the question."""
-        sources = filter(may_hold, self._parts[part])
-        return self._select(filter(near, sources) if near else sources, part, near)
+        return self._select(filter(may_hold, self._parts[part]), self._parts[part], near)
 
-    def _select(self, sources: Iterable[Source], part: Part, near: Filter | None) -> list[Module]:
-        selected = self.load(sources)
+    def _select(
+        self, likely: Iterable[Source], among: list[Source], near: Filter | None = None
+    ) -> list[Module]:
+        selected = self.load(filter(near, likely) if near else likely)
         if self._trees.is_selective:
             return selected
-        self._parse(self._parts[part])
-        everything = (self._loaded.get(source.path) for source in self._parts[part])
+        self._parse(among)
+        everything = (self._loaded.get(source.path) for source in among)
         return [each for each in everything if each and (not near or near(each.source))]
 
     def strings(self, text: str, part: Part, near: Filter | None = None) -> list[ir.Literal]:
@@ -125,13 +126,13 @@ class Modules:
                 may_hold = source.may_hold_number(range(value, value + 1))
             else:
                 may_hold = value.lower().encode() in source.strings
-            for module in self.load([source] * may_hold):
+            for module in self._select([source] if may_hold else [], among=[source]):
                 yield from module.spelling(value)
 
     def named(self, name: str, part: Part, near: Filter | None = None) -> list[ir.Syntax]:
         """All that is written with the name, in the files that `near` admits."""
         mentioning = self._words[part].holding(name.encode())
-        modules = self._select(filter(near, mentioning) if near else mentioning, part, near)
+        modules = self._select(mentioning, self._parts[part], near)
         return [node for module in modules for node in module.names.get(name, ())]
 
     def importing(self, packages: Collection[str]) -> frozenset[Source]:
