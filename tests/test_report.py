@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -89,12 +90,11 @@ def test_another_suffix_is_refused(project):
 def test_the_page_in_a_browser(hostile, tmp_path):
     commit_all(hostile.root)
     report(hostile, name="audit.html")
-    flags = [
-        "--headless",
-        "--no-sandbox",
-        "--disable-background-networking",
-        "--enable-logging=stderr",
-    ]
+    flags = ["--headless", "--disable-background-networking", "--enable-logging=stderr"]
+    if (
+        hasattr(os, "geteuid") and os.geteuid() == 0
+    ):  # Chromium refuses to start its sandbox as root.
+        flags.append("--no-sandbox")
     command = ["chromium", *flags, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom"]
     done = subprocess.run(
         [*command, (tmp_path / "audit.html").as_uri()], capture_output=True, text=True, timeout=120
