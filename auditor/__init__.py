@@ -3,12 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from auditor.errors import AuditError
-from auditor.version import VERSION as __version__
+from auditor.base.errors import AuditError
+from auditor.base.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from auditor.finding import Citation, Finding, Place, Result, Severity
-    from auditor.pipeline import audit
+    from auditor.auditing.pipeline import audit
+    from auditor.base.finding import Citation, Finding, Place, Result, Severity
 
 __all__ = [
     "AuditError",
@@ -26,5 +26,5 @@ def __getattr__(name: str) -> object:
     # Loaded on first use, so that `--help` and the parser processes start quickly.
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    home = "auditor.pipeline" if name == "audit" else "auditor.finding"
+    home = "auditor.auditing.pipeline" if name == "audit" else "auditor.base.finding"
     return getattr(import_module(home), name)

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 from support import COMMAND, SAMPLES, STALE
 
-from auditor import limits
-from auditor.loading.trees import Engine
-from auditor.pipeline import opened, result_of
-from auditor.settings import Settings
+from auditor.auditing.pipeline import opened, result_of
+from auditor.base import limits
+from auditor.workspace.parsing.trees import Engine
+from auditor.workspace.settings import Settings
 
 FOUND = ["app.py:2 stale-error-code"]
 
@@ -57,7 +57,7 @@ def test_only_relevant_files_that_changed_are_parsed(project, cache):
 
 def test_another_version_parses_again(project, cache, monkeypatch):
     parsed(project.write({"app.py": STALE}))
-    monkeypatch.setattr("auditor.loading.cache.VERSION", "99")
+    monkeypatch.setattr("auditor.workspace.parsing.cache.VERSION", "99")
     assert parsed(project) == 1
 
 

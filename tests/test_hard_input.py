@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from support import COMMAND, STALE
 
-from auditor import limits
+from auditor.base import limits
 
 CODE = "BUSY = -32010\n"
 FOUND = "app.py:2 stale-error-code"

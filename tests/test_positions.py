@@ -6,9 +6,9 @@ import pytest
 from libcst.metadata import MetadataWrapper, PositionProvider
 from support import ROOT
 
-from auditor import ir
-from auditor.frontends.python import lower_python
-from auditor.source import Source
+from auditor.base.source import Source
+from auditor.languages.python.walker import lower_python
+from auditor.syntax import ir
 
 AWKWARD = """
 def f(n=1, /, *i, f: "x" = 2, **o):  # 3 in a comment
@@ -22,7 +22,9 @@ def f(n=1, /, *i, f: "x" = 2, **o):  # 3 in a comment
 
 
 @pytest.mark.parametrize(
-    "text", [AWKWARD, (ROOT / "auditor/loading/workers.py").read_text()], ids=["awkward", "real"]
+    "text",
+    [AWKWARD, (ROOT / "auditor/workspace/parsing/workers.py").read_text()],
+    ids=["awkward", "real"],
 )
 def test_numbers_are_where_libcst_finds_them(text):
     wrapper = MetadataWrapper(cst.parse_module(text))

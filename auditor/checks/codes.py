@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from auditor import ir
+from auditor.base.finding import Edit, Severity
+from auditor.base.words import says
 from auditor.checks.edits import renumbered, widened
 from auditor.checks.reporter import Label, Report
 from auditor.facts import Facts
 from auditor.facts.codes import Code, CodeUse
 from auditor.facts.lanes import Lane
-from auditor.finding import Edit, Severity
-from auditor.program.flow import Role
+from auditor.graph.flow import Role
 from auditor.spec.model import Error, Spec
-from auditor.words import says
+from auditor.syntax import ir
 
 _KEPT_ON_PURPOSE = [["draft"], ["rc"], ["legacy"], ["old"], ["previous"]]
 

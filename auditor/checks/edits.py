@@ -2,10 +2,10 @@
 
 import re
 
-from auditor import ir
-from auditor.finding import Edit
-from auditor.program import Program
-from auditor.program.flow import Site
+from auditor.base.finding import Edit
+from auditor.graph import Program
+from auditor.graph.flow import Site
+from auditor.syntax import ir
 
 _EQUALITY = re.compile(r"[\s)]*(==|!=)\s*")
 _MEMBERSHIP = {"==": "in", "!=": "not in"}

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from auditor import ir
+from auditor.base.finding import Severity
+from auditor.base.words import listed
 from auditor.checks.edits import respelled
 from auditor.checks.reporter import Report
 from auditor.facts import Facts
 from auditor.facts.envelopes import Answer, Gap
-from auditor.finding import Severity
 from auditor.spec.model import Spec
-from auditor.words import listed
+from auditor.syntax import ir
 
 
 def incomplete_envelope(facts: Facts, spec: Spec) -> Iterator[Report]:

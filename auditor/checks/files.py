@@ -1,8 +1,8 @@
 from collections.abc import Iterator
 
+from auditor.base.finding import Place, Severity
 from auditor.checks.reporter import Report
 from auditor.facts import Facts
-from auditor.finding import Place, Severity
 from auditor.spec.model import Spec
 
 

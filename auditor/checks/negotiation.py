@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from auditor.base.finding import Severity
+from auditor.base.words import listed
 from auditor.checks.reporter import Label, Report
 from auditor.facts import Facts
 from auditor.facts.fallbacks import Fallback
-from auditor.finding import Severity
 from auditor.spec.model import Negotiation, Spec
-from auditor.words import listed
 
 
 def unsafe_fallback(facts: Facts, spec: Spec) -> Iterator[Report]:

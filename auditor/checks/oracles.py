@@ -3,16 +3,16 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from auditor import ir
+from auditor.base.finding import Severity
+from auditor.base.words import counted, listed, quoted
 from auditor.checks.pins import assertion
 from auditor.checks.reporter import Report
 from auditor.checks.revision import draft_change
 from auditor.facts import Facts
 from auditor.facts.intent import is_bad_on_purpose, is_meant_to_fail
 from auditor.facts.wire import WireValue
-from auditor.finding import Severity
 from auditor.spec.model import Spec
-from auditor.words import counted, listed, quoted
+from auditor.syntax import ir
 
 
 def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:

@@ -4,15 +4,15 @@ import keyword
 import posixpath
 from collections import defaultdict
 
-from auditor import ir
+from auditor.base.source import folders
+from auditor.base.words import inert, quoted, snake_case
 from auditor.checks.reporter import citation
 from auditor.facts import Facts
 from auditor.facts.wire import WireValue
-from auditor.program import Program
-from auditor.program.values import is_enum
-from auditor.source import folders
+from auditor.graph import Program
+from auditor.graph.values import is_enum
 from auditor.spec.model import Spec
-from auditor.words import inert, quoted, snake_case
+from auditor.syntax import ir
 
 _HEADER = """\
 # Holds this project's wire values to {name}.

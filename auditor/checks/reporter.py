@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from auditor import ir
-from auditor.finding import Citation, Edit, Finding, Place, Severity
-from auditor.program.modules import Modules
-from auditor.source import Source
+from auditor.base.finding import Citation, Edit, Finding, Place, Severity
+from auditor.base.source import Source
 from auditor.spec.model import Spec
+from auditor.syntax import ir
+from auditor.workspace.modules import Modules
 
 Label = tuple[ir.Syntax, str]
 

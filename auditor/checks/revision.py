@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from auditor.base.finding import Severity
+from auditor.base.words import listed
 from auditor.checks.edits import respelled
 from auditor.checks.reporter import Report, place_in
 from auditor.facts import Facts
@@ -10,9 +12,7 @@ from auditor.facts.drafts import DraftUse
 from auditor.facts.era import admits_from, sdk_dependencies
 from auditor.facts.features import FeatureUse
 from auditor.facts.lanes import Lane
-from auditor.finding import Severity
 from auditor.spec.model import Feature, Provisional, Spec
-from auditor.words import listed
 
 
 def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:

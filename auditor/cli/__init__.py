@@ -2,12 +2,12 @@
 
 import click
 
+from auditor.base.version import VERSION
 from auditor.cli.check import check
 from auditor.cli.explain import explain
 from auditor.cli.pin import pin
 from auditor.cli.report import report
 from auditor.cli.rules import rules
-from auditor.version import VERSION
 
 
 @click.group(

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from auditor.base.errors import AuditError
+from auditor.base.words import counted, inert
 from auditor.cli import options
 from auditor.cli.console import Command, open_jobs, output_to, tell
-from auditor.errors import AuditError
-from auditor.words import counted, inert
 
 if TYPE_CHECKING:
-    from auditor.pipeline import Outcome
+    from auditor.auditing.pipeline import Outcome
 
 _FORMATS = ["text", "json", "sarif", "github", "gitlab"]
 
@@ -70,9 +70,9 @@ def check(
 
 
 def _show(outcomes: Sequence[Outcome], form: str, min_severity: str, output: Path | None) -> None:
-    from auditor.finding import Severity
-    from auditor.pipeline import result_of
-    from auditor.render import write_result
+    from auditor.auditing.pipeline import result_of
+    from auditor.base.finding import Severity
+    from auditor.output.formats import write_result
 
     result = result_of(outcomes, from_repository=form not in ("text", "json"))
     shown = [each for each in result.findings if each.severity >= Severity[min_severity.upper()]]
@@ -84,7 +84,7 @@ def _show(outcomes: Sequence[Outcome], form: str, min_severity: str, output: Pat
 
 def _write_baseline(outcomes: Sequence[Outcome], path: Path, min_severity: str) -> None:
     """What the file holds about other paths and other checks is kept."""
-    from auditor.baseline import baseline_text, entry_of, read_baseline
+    from auditor.auditing.baseline import baseline_text, entry_of, read_baseline
 
     outcome, *others = outcomes
     if others:
@@ -101,7 +101,7 @@ def _write_baseline(outcomes: Sequence[Outcome], path: Path, min_severity: str) 
 
 
 def _show_diff(outcomes: Sequence[Outcome], output: Path | None) -> None:
-    from auditor.fixes import plan_repair
+    from auditor.auditing.fixes import plan_repair
 
     repairs = [plan_repair(each) for each in outcomes]
     with output_to(output) as stream:
@@ -114,7 +114,7 @@ def _show_diff(outcomes: Sequence[Outcome], output: Path | None) -> None:
 
 
 def _fix(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    from auditor.fixes import plan_repair
+    from auditor.auditing.fixes import plan_repair
 
     repairs = [plan_repair(each) for each in outcomes]
     for repair in repairs:

@@ -13,11 +13,11 @@ from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
-from auditor.errors import AuditError
-from auditor.words import inert
+from auditor.base.errors import AuditError
+from auditor.base.words import inert
 
 if TYPE_CHECKING:
-    from auditor.pipeline import Job
+    from auditor.auditing.pipeline import Job
 
 _QUIET_SECONDS = 1.0
 _INTERRUPTED = 130
@@ -50,9 +50,9 @@ def tell(text: str) -> None:
 def open_jobs(
     paths: Sequence[Path], *, no_cache: bool, allow_empty: bool = False, **flags: Any
 ) -> Iterator[list[Job]]:
-    from auditor.loading.trees import Engine
-    from auditor.pipeline import opened
-    from auditor.settings import Settings
+    from auditor.auditing.pipeline import opened
+    from auditor.workspace.parsing.trees import Engine
+    from auditor.workspace.settings import Settings
 
     with _progress_bar() as progress:
         engine = Engine(cache=not no_cache, progress=progress)

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import click
 
+from auditor.base.words import inert
 from auditor.cli import options
 from auditor.cli.console import Command
-from auditor.words import inert
 
 
 # A negative code looks like an option.
@@ -15,7 +15,7 @@ from auditor.words import inert
 @click.option("--all", "everything", is_flag=True, help="Print the reference page, in Markdown.")
 def explain(topic: str | None, everything: bool, revision: str, rules: str) -> None:
     """Explain a check, or say what an error code means. A code's minus sign may be left out."""
-    from auditor import explanations
+    from auditor.output import explanations
     from auditor.spec.loader import load_spec, shipped
 
     if everything:

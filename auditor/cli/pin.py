@@ -15,7 +15,7 @@ def pin(path: Path, output: Path | None, **flags: Any) -> None:
     Save it among your tests. It passes on released values and fails on stale ones.
     """
     from auditor.checks.pins import pin_module
-    from auditor.ir import path_of
+    from auditor.syntax.ir import path_of
 
     with open_jobs([path], **flags) as [job]:
         facts = job.facts()

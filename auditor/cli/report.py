@@ -17,10 +17,10 @@ def report(path: Path, output: Path, **flags: Any) -> None:
 
     It runs every check and uses no baseline. It exits with 0 whatever it finds.
     """
+    from auditor.base.errors import AuditError
     from auditor.checks import CHECK_NAMES
-    from auditor.errors import AuditError
-    from auditor.report.document import build_document
-    from auditor.report.pages import render_page
+    from auditor.output.report.document import build_document
+    from auditor.output.report.pages import render_page
 
     if not (form := _FORMS.get(output.suffix.lower())):
         raise AuditError(f"{output}: the name must end in .html or .md")

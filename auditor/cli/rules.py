@@ -3,9 +3,9 @@ from pathlib import Path
 
 import click
 
+from auditor.base.words import counted, inert
 from auditor.cli import options
 from auditor.cli.console import Command, output_to, tell
-from auditor.words import counted, inert
 
 _changelog = click.option(
     "--changelog", type=Path, required=True, metavar="FILE", help="In Markdown."
@@ -57,11 +57,11 @@ def derive(
     """
     import tomli_w
 
+    from auditor.base.toml import convert
     from auditor.spec.derive import Draft
     from auditor.spec.loader import load_spec
     from auditor.spec.model import Spec
     from auditor.spec.published import Schema, read_changelog
-    from auditor.toml import convert
 
     draft = Draft(
         read_changelog(changelog),

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from auditor import ir
 from auditor.facts.codes import Codes
 from auditor.facts.decisions import Decision, find_decisions
 from auditor.facts.drafts import Drafts
@@ -22,10 +21,11 @@ from auditor.facts.results import Results
 from auditor.facts.staleness import Staleness
 from auditor.facts.unreadable import Unreadable, find_unreadable, relevant_modules
 from auditor.facts.wire import WireValue, WireValues
-from auditor.program import Program
-from auditor.program.modules import Modules
-from auditor.program.values import Outside
+from auditor.graph import Program
+from auditor.graph.values import Outside
 from auditor.spec.model import Spec
+from auditor.syntax import ir
+from auditor.workspace.modules import Modules
 
 
 class Facts:

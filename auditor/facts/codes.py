@@ -4,17 +4,17 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor import ir
+from auditor.base.words import words_of
 from auditor.facts.lanes import Lane, Lanes
 from auditor.facts.meanings import Meanings, Wording
 from auditor.facts.protocols import Protocols
-from auditor.program import Program
-from auditor.program.flow import Role, Site
-from auditor.program.memo import memoized
-from auditor.program.module import scope_of
-from auditor.program.modules import Part
+from auditor.graph import Program
+from auditor.graph.flow import Role, Site
+from auditor.graph.memo import memoized
 from auditor.spec.model import Error, Spec
-from auditor.words import words_of
+from auditor.syntax import ir
+from auditor.workspace.module import scope_of
+from auditor.workspace.modules import Part
 
 _BOUND_WORDS = {"min", "max", "start", "end", "first", "last", "low", "high", "base", "range"}
 

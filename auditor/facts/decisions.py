@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor import ir
 from auditor.facts.lanes import Lane, Lanes
 from auditor.facts.names import Names
 from auditor.facts.protocols import Protocols
-from auditor.program import Program
-from auditor.program.flow import Role
-from auditor.program.module import scope_of
+from auditor.graph import Program
+from auditor.graph.flow import Role
 from auditor.spec.model import Spec
+from auditor.syntax import ir
+from auditor.workspace.module import scope_of
 
 _MOST_NAMES = 3
 

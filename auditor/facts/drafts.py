@@ -5,22 +5,22 @@ from typing import Literal
 
 from msgspec import Struct
 
-from auditor import ir
+from auditor.base.words import says, snake_case, words_of
 from auditor.facts.intent import is_refusal
 from auditor.facts.lanes import Lane, Lanes, conditions
 from auditor.facts.names import Names
 from auditor.facts.protocols import Protocols
 from auditor.facts.results import Results
-from auditor.program import Program
-from auditor.program.calls import arguments_for, call_taking, callee_of
-from auditor.program.flow import Role, Site
-from auditor.program.memo import memoized
-from auditor.program.module import scope_of
-from auditor.program.modules import Part
-from auditor.program.resolver import is_written
-from auditor.program.values import returns
+from auditor.graph import Program
+from auditor.graph.calls import arguments_for, call_taking, callee_of
+from auditor.graph.flow import Role, Site
+from auditor.graph.memo import memoized
+from auditor.graph.resolver import is_written
+from auditor.graph.values import returns
 from auditor.spec.model import Provisional, Spec
-from auditor.words import says, snake_case, words_of
+from auditor.syntax import ir
+from auditor.workspace.module import scope_of
+from auditor.workspace.modules import Part
 
 _MOST_STEPS_BACK = 6
 

@@ -5,18 +5,18 @@ from enum import Enum, auto
 
 from msgspec import Struct
 
-from auditor import ir
+from auditor.base.words import listed
 from auditor.facts.era import Era
 from auditor.facts.intent import expects_success, is_meant_to_fail
 from auditor.facts.names import Names
 from auditor.facts.requests import Request, Requests
-from auditor.program import Program
-from auditor.program.flow import Role
-from auditor.program.memo import memoized
-from auditor.program.modules import Part
-from auditor.program.shapes import Shape
+from auditor.graph import Program
+from auditor.graph.flow import Role
+from auditor.graph.memo import memoized
+from auditor.graph.shapes import Shape
 from auditor.spec.model import Headers, Meta, Spec
-from auditor.words import listed
+from auditor.syntax import ir
+from auditor.workspace.modules import Part
 
 
 class Answer(Enum):

@@ -6,12 +6,12 @@ from msgspec import Struct
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from auditor import ir
 from auditor.facts.protocols import Protocols
-from auditor.loading.manifest import Dependency
-from auditor.program import Program
-from auditor.program.modules import Part
+from auditor.graph import Program
+from auditor.languages.python.manifest import Dependency
 from auditor.spec.model import Marks, Spec
+from auditor.syntax import ir
+from auditor.workspace.modules import Part
 
 
 class Era(Struct, frozen=True):

@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
-from auditor import ir
 from auditor.facts.codes import Codes
 from auditor.facts.landmarks import Landmarks, functions_around
 from auditor.facts.lanes import Lanes
 from auditor.facts.requests import Requests
 from auditor.facts.scenario import Scenario, Trail
-from auditor.program import Program
-from auditor.program.calls import callers_of
-from auditor.program.paths import End, State, TooManyPathsError
+from auditor.graph import Program
+from auditor.graph.calls import callers_of
+from auditor.graph.paths import End, State, TooManyPathsError
 from auditor.spec.model import Negotiation, Spec
+from auditor.syntax import ir
 
 _MOST_CALLERS_UP = 3
 _Ends = Sequence[End[Trail]]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor import ir
+from auditor.base.words import words_of
 from auditor.facts.envelopes import Envelopes
 from auditor.facts.era import Era
 from auditor.facts.intent import is_meant_to_fail, is_refusal
@@ -12,12 +12,12 @@ from auditor.facts.lanes import Lane, Lanes
 from auditor.facts.names import Names
 from auditor.facts.protocols import Protocols
 from auditor.facts.requests import Request, Requests
-from auditor.program import Program
-from auditor.program.calls import call_taking, is_callee
-from auditor.program.flow import Role, Site
-from auditor.program.modules import Part
+from auditor.graph import Program
+from auditor.graph.calls import call_taking, is_callee
+from auditor.graph.flow import Role, Site
 from auditor.spec.model import Feature, Spec
-from auditor.words import words_of
+from auditor.syntax import ir
+from auditor.workspace.modules import Part
 
 
 class FeatureUse(Struct, frozen=True):

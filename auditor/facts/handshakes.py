@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor import ir
+from auditor.base.words import snake_case, words_of
 from auditor.facts.era import Era
 from auditor.facts.intent import claims_near, is_meant_to_fail
 from auditor.facts.lanes import Lane, Lanes
 from auditor.facts.names import Names
 from auditor.facts.requests import Requests
 from auditor.facts.results import Results
-from auditor.program import Program
-from auditor.program.calls import arguments_for
-from auditor.program.module import scope_of
-from auditor.program.modules import Part
+from auditor.graph import Program
+from auditor.graph.calls import arguments_for
 from auditor.spec.model import Negotiation, Spec
-from auditor.words import snake_case, words_of
+from auditor.syntax import ir
+from auditor.workspace.module import scope_of
+from auditor.workspace.modules import Part
 
 _CHECKING = {
     "test",

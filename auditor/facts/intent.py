@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from auditor import ir
-from auditor.program import Program
-from auditor.program.module import scope_of
+from auditor.base.words import says
+from auditor.graph import Program
 from auditor.spec.model import JSON_RPC_ERRORS
-from auditor.words import says
+from auditor.syntax import ir
+from auditor.workspace.module import scope_of
 
 _REFUSAL = [
     [stem]

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from auditor import ir
+from auditor.base.words import says, words_of
 from auditor.facts.lanes import Lane, Lanes
-from auditor.program import Program
-from auditor.program.calls import callee_of, is_callee
-from auditor.program.memo import memoized
+from auditor.graph import Program
+from auditor.graph.calls import callee_of, is_callee
+from auditor.graph.memo import memoized
 from auditor.spec.model import JSON_RPC_ERRORS, Error, Negotiation
-from auditor.words import says, words_of
+from auditor.syntax import ir
 
 _MOST_CALLS_DOWN = 3
 _CLIENT_WORDS = frozenset(("client", "session", "transport", "connection"))

@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from enum import Enum
 
-from auditor import ir
-from auditor.program import Program
-from auditor.program.calls import callee_of, callers_of
-from auditor.program.memo import memoized
-from auditor.program.values import returns
+from auditor.base.words import words_of
+from auditor.graph import Program
+from auditor.graph.calls import callee_of, callers_of
+from auditor.graph.memo import memoized
+from auditor.graph.values import returns
 from auditor.spec.model import Spec
-from auditor.words import words_of
+from auditor.syntax import ir
 
 
 class Lane(Enum):

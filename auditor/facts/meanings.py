@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from msgspec import Struct
 
-from auditor import ir
+from auditor.base.words import has_stem, says, words_of
 from auditor.facts.lanes import conditions
-from auditor.program import Program
-from auditor.program.flow import Role, Site
-from auditor.program.memo import memoized
+from auditor.graph import Program
+from auditor.graph.flow import Role, Site
+from auditor.graph.memo import memoized
 from auditor.spec.model import Error
-from auditor.words import has_stem, says, words_of
+from auditor.syntax import ir
 
 _FILLER = frozenset(
     words_of(

@@ -3,15 +3,15 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from auditor import ir
-from auditor.program import Program
-from auditor.program.flow import Role, Site
-from auditor.program.memo import memoized
-from auditor.program.module import scope_of
-from auditor.program.modules import Part
-from auditor.source import Source
+from auditor.base.source import Source
+from auditor.base.words import words_of
+from auditor.graph import Program
+from auditor.graph.flow import Role, Site
+from auditor.graph.memo import memoized
 from auditor.spec.model import Spec
-from auditor.words import words_of
+from auditor.syntax import ir
+from auditor.workspace.module import scope_of
+from auditor.workspace.modules import Part
 
 
 class Names:

@@ -4,16 +4,16 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from auditor import ir
 from auditor.facts.codes import Code, Codes
 from auditor.facts.names import Names
 from auditor.facts.protocols import Protocols
 from auditor.facts.wire import WireValue
-from auditor.program import Program
-from auditor.program.flow import Role, Site
-from auditor.program.memo import memoized
-from auditor.program.modules import Part
+from auditor.graph import Program
+from auditor.graph.flow import Role, Site
+from auditor.graph.memo import memoized
 from auditor.spec.model import Spec
+from auditor.syntax import ir
+from auditor.workspace.modules import Part
 
 _CAPTIONS = ("id", "ids", "reason")
 _MOST_HELPERS_UP = 2

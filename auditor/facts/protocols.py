@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from auditor import ir
-from auditor.program import Program
-from auditor.program.memo import memoized
-from auditor.source import Source, folders
+from auditor.base.source import Source, folders
+from auditor.base.words import words_of
+from auditor.graph import Program
+from auditor.graph.memo import memoized
 from auditor.spec.model import Marks, Spec
-from auditor.words import words_of
+from auditor.syntax import ir
 
 _Votes = Counter[str]
 

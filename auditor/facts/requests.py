@@ -6,19 +6,19 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor import ir
+from auditor.base.source import Source
+from auditor.base.words import words_of
 from auditor.facts.names import Names
 from auditor.facts.protocols import Protocols
-from auditor.program import Program
-from auditor.program.calls import call_taking, callee_of, is_callee
-from auditor.program.flow import Role, Site
-from auditor.program.memo import memoized
-from auditor.program.modules import Part
-from auditor.program.resolver import Namespace
-from auditor.program.shapes import Shape
-from auditor.source import Source
+from auditor.graph import Program
+from auditor.graph.calls import call_taking, callee_of, is_callee
+from auditor.graph.flow import Role, Site
+from auditor.graph.memo import memoized
+from auditor.graph.resolver import Namespace
+from auditor.graph.shapes import Shape
 from auditor.spec.model import Spec
-from auditor.words import words_of
+from auditor.syntax import ir
+from auditor.workspace.modules import Part
 
 _SENDING = {
     "send",

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor import ir
+from auditor.base.source import Source
 from auditor.facts.era import Era
 from auditor.facts.names import Names
 from auditor.facts.protocols import Protocols
 from auditor.facts.requests import Requests
 from auditor.facts.results import Results
-from auditor.program import Program
-from auditor.program.flow import Role
-from auditor.program.module import Module, scope_of
-from auditor.program.modules import Part
-from auditor.source import Source
+from auditor.graph import Program
+from auditor.graph.flow import Role
 from auditor.spec.model import Requirement, Spec
+from auditor.syntax import ir
+from auditor.workspace.module import Module, scope_of
+from auditor.workspace.modules import Part
 
 
 class Lack(Struct, frozen=True):

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor import ir
+from auditor.base.words import words_of
 from auditor.facts.era import Era
 from auditor.facts.lanes import Lane, Lanes, conditions
 from auditor.facts.names import Names
 from auditor.facts.requests import Requests
-from auditor.program import Program
-from auditor.program.calls import call_taking, callee_of
-from auditor.program.flow import Role, Site
-from auditor.program.memo import memoized
-from auditor.program.modules import Part
-from auditor.program.shapes import Shape
-from auditor.program.values import returns
+from auditor.graph import Program
+from auditor.graph.calls import call_taking, callee_of
+from auditor.graph.flow import Role, Site
+from auditor.graph.memo import memoized
+from auditor.graph.shapes import Shape
+from auditor.graph.values import returns
 from auditor.spec.model import Spec
-from auditor.words import words_of
+from auditor.syntax import ir
+from auditor.workspace.modules import Part
 
 _MOST_CALLS_DOWN = 2
 

@@ -6,7 +6,7 @@ from http import HTTPStatus
 from msgspec import Struct
 from msgspec.structs import replace
 
-from auditor import ir
+from auditor.base.words import says, words_of
 from auditor.facts.landmarks import (
     ERROR_FIELDS,
     RAISING_CALL,
@@ -14,12 +14,12 @@ from auditor.facts.landmarks import (
     STATUS_FIELDS,
     Landmarks,
 )
-from auditor.program import Program
-from auditor.program.calls import is_callee
-from auditor.program.folding import fold, holds
-from auditor.program.paths import End, Opaque, PathWalker, State, Value, name_in_state
+from auditor.graph import Program
+from auditor.graph.calls import is_callee
+from auditor.graph.folding import fold, holds
+from auditor.graph.paths import End, Opaque, PathWalker, State, Value, name_in_state
 from auditor.spec.model import Negotiation, Spec
-from auditor.words import says, words_of
+from auditor.syntax import ir
 
 _NOT_AN_ANSWER = (
     *("timeout", "timed", "connect", "os", "url", "transport", "network", "socket", "pipe", "eof"),

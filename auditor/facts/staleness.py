@@ -6,9 +6,9 @@ from auditor.facts.codes import Code, Codes, CodeUse
 from auditor.facts.era import Era
 from auditor.facts.lanes import Lane
 from auditor.facts.names import Names
-from auditor.program.flow import Role
-from auditor.program.module import scope_of
+from auditor.graph.flow import Role
 from auditor.spec.model import Error, Spec
+from auditor.workspace.module import scope_of
 
 
 class Staleness:

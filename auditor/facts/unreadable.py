@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from auditor.loading.project import DATA_SUFFIXES
-from auditor.program.module import Module
-from auditor.program.modules import Modules, Part
-from auditor.source import Source
+from auditor.base.source import Source
 from auditor.spec.model import Spec
+from auditor.workspace.module import Module
+from auditor.workspace.modules import Modules, Part
+from auditor.workspace.project import DATA_SUFFIXES
 
 
 class Unreadable(Struct, frozen=True):

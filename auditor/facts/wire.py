@@ -4,16 +4,16 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from auditor import ir
+from auditor.base.words import says
 from auditor.facts.codes import Code, Codes
 from auditor.facts.names import Names
 from auditor.facts.protocols import Protocols
 from auditor.facts.staleness import Staleness
-from auditor.program import Program
-from auditor.program.flow import Site
-from auditor.program.modules import Part
+from auditor.graph import Program
+from auditor.graph.flow import Site
 from auditor.spec.model import Spec
-from auditor.words import says
+from auditor.syntax import ir
+from auditor.workspace.modules import Part
 
 UNSTATED = "not stated"
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
+from auditor.base.words import listed, says, words_of
 from auditor.spec.model import JSON_RPC_CODES, JSON_RPC_SERVER_ERRORS
 from auditor.spec.published import Schema, error_name, mentions
-from auditor.words import listed, says, words_of
 
 _Table = dict[str, Any]
 _CODE = r"`?(-\d+)`?"

@@ -2,9 +2,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from auditor.errors import AuditError
+from auditor.base.errors import AuditError
+from auditor.base.toml import convert, read_toml, suggestion
 from auditor.spec.model import Spec
-from auditor.toml import convert, read_toml, suggestion
 
 SHIPPED_FOLDER = Path(str(files("auditor.rules")))
 

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from auditor.base.toml import convert, read_toml
 from auditor.spec.loader import SHIPPED_FOLDER
 from auditor.spec.model import Table
-from auditor.toml import convert, read_toml
 
 
 class Page(Table, frozen=True):

@@ -9,7 +9,7 @@ from msgspec import Meta as Limits
 from msgspec import Struct, field
 from packaging.version import Version
 
-from auditor.words import words_of
+from auditor.base.words import words_of
 
 _WIDEST_SPAN = 10_000
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from markdown_it import MarkdownIt
 
-from auditor.errors import AuditError
-from auditor.toml import read_file, read_json
-from auditor.words import words_of
+from auditor.base.errors import AuditError
+from auditor.base.toml import read_file, read_json
+from auditor.base.words import words_of
 
 _Definition = dict[str, Any]
 

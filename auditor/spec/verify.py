@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from auditor.base.words import listed
 from auditor.spec.model import JSON_RPC_CODES, Spec, is_listed
 from auditor.spec.published import Schema, error_name, mentions
-from auditor.words import listed
 
 
 def disagreements(spec: Spec, changelog: dict[str, str], schema: Schema) -> list[str]:

@@ -1,0 +1,106 @@
+"""Comments that silence findings: `# spec-auditor: ignore[check, ...] reason`."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+
+from msgspec import Struct
+
+from auditor.base.errors import UnreadableError
+from auditor.base.finding import Finding, Place, Severity
+from auditor.base.source import Source
+from auditor.base.toml import suggestion
+from auditor.checks import CHECK_NAMES
+from auditor.checks.reporter import Report, place_in
+from auditor.syntax import ir
+from auditor.workspace.modules import Modules
+
+_COMMENT = re.compile(r"#[ \t]*spec-auditor:[ \t]*(?:ignore(-file)?[ \t]*\[([^]\n]*)\]|\S*)")
+
+
+class Suppression(Struct, frozen=True):
+    place: Place
+    check: str
+    """Empty where the comment is malformed."""
+    lines: range
+
+    def covers(self, finding: Finding) -> bool:
+        is_here = finding.place.path == self.place.path and finding.place.line in self.lines
+        return is_here and finding.check == self.check
+
+
+def find_suppressions(modules: Modules) -> list[Suppression]:
+    found: list[Suppression] = []
+    for source in (*modules.sources.values(), *modules.inventory.manifests.values()):
+        if b"spec-auditor:" in source.searchable and not source.path.endswith((".json", ".jsonl")):
+            with suppress(UnreadableError):  # reported by its own check, where it matters
+                loaded = modules.load([source]) if source.is_code else []
+                found += _read(source, loaded[0].tree if loaded else None)
+    return found
+
+
+def unused(
+    suppressions: Sequence[Suppression], findings: Sequence[Finding], checks: Collection[str]
+) -> Iterator[Report]:
+    """An ignore comment matches nothing. One for a check that did not run is left alone."""
+    for each in suppressions:
+        if not each.check:
+            cause = "it should read `spec-auditor: ignore[check] reason`"
+        elif each.check not in CHECK_NAMES:
+            cause = f"there is no check `{each.check}`{suggestion(each.check, CHECK_NAMES)}"
+        elif each.check in checks and not any(map(each.covers, findings)):
+            cause = f"`{each.check}` finds nothing here"
+        else:
+            continue
+        yield Report(
+            at=each.place,
+            severity=Severity.WARNING,
+            message=f"This comment suppresses nothing: {cause}{'' if cause.endswith('?') else '.'}",
+            advice="Remove it, or put it on the line that a finding points at.",
+            subject=each.check,
+        )
+
+
+def _read(source: Source, tree: ir.File | None) -> Iterator[Suppression]:
+    commented = {source.position(start)[0]: start for start in (tree.comments if tree else ())}
+    for match in _COMMENT.finditer(source.text):
+        place = place_in(source, match.start(), match.end())
+        is_in_string = tree and commented.get(place.line, match.end()) > match.start()
+        if is_in_string:
+            continue
+        lines = range(1, len(source.lines) + 1)
+        if not match[1]:
+            code = (
+                at
+                for at in lines[place.line - 1 :]
+                if source.lines[at - 1].strip()[:1] not in ("#", "")
+            )
+            line = next(code, place.line)
+            lines = _statement_at(line, tree.body, source) if tree else range(line, line + 1)
+        for check in (match[2] or "").replace(",", " ").split() or [""]:
+            yield Suppression(place, check, lines)
+
+
+def _statement_at(line: int, block: Sequence[ir.Syntax], source: Source) -> range:
+    """The lines of a simple statement, of a compound one's head, or of a whole definition."""
+
+    def span(node: ir.Syntax) -> range:
+        first = min(each.start for each in (node, *getattr(node, "decorators", ())))
+        return range(source.position(first)[0], source.position(node.end)[0] + 1)
+
+    for node in block:
+        whole = span(node)
+        if line not in whole:
+            continue
+        match node:
+            case ir.Function(body=body) | ir.Class(body=body):
+                is_head = not body or line < span(body[0])[0] or line == span(node)[0]
+                return whole if is_head else _statement_at(line, body, source)
+            case ir.Branch(is_expression=False, then=then) if line <= span(node.test)[-1] or (
+                then and line < span(then[0])[0]
+            ):
+                return range(whole[0], max(span(node.test)[-1], line) + 1)
+            case ir.Branch() | ir.Try() | ir.Loop(is_expression=False) | ir.Handler():
+                return _statement_at(line, node.children(), source)
+        return whole
+    return range(line, line + 1)

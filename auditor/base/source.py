@@ -1,0 +1,147 @@
+"""One file's bytes, and the text and positions that follow from them."""
+
+import json
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from importlib.util import decode_source
+from itertools import accumulate, takewhile
+from string import ascii_letters, digits
+
+from auditor.base.errors import UnreadableError
+
+_WORD_BYTES = (ascii_letters + digits + "_").encode()
+_ONLY_WORDS = bytes(byte if byte in _WORD_BYTES or byte > 127 else 32 for byte in range(256))
+# Each pattern starts with a literal, which makes the search several times faster.
+_QUOTED = re.compile(rb'"([\w./$#:-]{3,100})(?=["\\{])')
+_IMPORT = re.compile(rb"\n[ \t\xef\xbb\xbf]*(?:from|import)[ \t]+(\w+)")
+_ODD_NUMBERS = (re.compile(rb"0[xob]"), re.compile(rb"_\d(?<=\d..)"), re.compile(rb"~[ (]*\d"))
+_UNQUOTED = re.compile(rb"[\w./-]{3,100}")
+_SEARCHES_WORTH_AN_INDEX = 400
+
+
+class Source:
+    def __init__(self, path: str, data: bytes) -> None:
+        self.path = path
+        self.data = data
+
+    @property
+    def is_code(self) -> bool:
+        return self.path.endswith(".py")
+
+    @cached_property
+    def text(self) -> str:
+        """With every line end as a newline. Raises `UnreadableError` on a wrong encoding."""
+        try:
+            if self.is_code:
+                return decode_source(self.data)
+            text = self.data.decode(json.detect_encoding(self.data))
+        except (SyntaxError, UnicodeError, LookupError) as error:
+            raise UnreadableError(f"it cannot be decoded ({error})") from error
+        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @cached_property
+    def searchable(self) -> bytes:
+        """The bytes, with ASCII text findable in the wide encodings too."""
+        return self.data.replace(b"\0", b"") if b"\0" in self.data else self.data
+
+    @cached_property
+    def lowered(self) -> bytes:
+        return self.searchable.lower()
+
+    @cached_property
+    def identifiers(self) -> frozenset[bytes]:
+        return frozenset(self.searchable.translate(_ONLY_WORDS).split())
+
+    def has_word(self, word: bytes) -> bool:
+        return word in self.identifiers
+
+    @cached_property
+    def strings(self) -> frozenset[bytes]:
+        """In lower case, every word-like text that may be a whole string in this file."""
+        if not self.is_code:
+            return frozenset(_UNQUOTED.findall(self.lowered))
+        return frozenset(_QUOTED.findall(self.lowered.replace(b"'", b'"')))
+
+    @cached_property
+    def imported(self) -> frozenset[str]:
+        """The top-level packages that it seems to import."""
+        lines = b"\n" + self.searchable.replace(b"\r", b"\n")
+        return frozenset(name.decode() for name in _IMPORT.findall(lines))
+
+    def may_import(self, packages: Sequence[str]) -> bool:
+        is_named = any(package.encode() in self.searchable for package in packages)
+        return is_named and not self.imported.isdisjoint(packages)
+
+    def may_hold_number(self, wanted: range) -> bool:
+        """However it is spelled, and with either sign. `~6` spells -7."""
+        if _first_digits(wanted) not in self.searchable and not self._has_odd_number:
+            return False
+        return not self._numbers.isdisjoint(wanted)
+
+    @cached_property
+    def _has_odd_number(self) -> bool:
+        return any(pattern.search(self.lowered) for pattern in _ODD_NUMBERS)
+
+    @cached_property
+    def _numbers(self) -> frozenset[int]:
+        found = set()
+        for spelling in (word for word in self.identifiers if word < b":" and len(word) < 80):
+            with suppress(ValueError):
+                found.add(int(spelling, 0))
+        return frozenset(each for number in found for each in (number, -number, ~number))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.split("\n")
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column, both from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+
+class WordIndex:
+    """Finds the files that hold a word. It scans them all until an index would cost less."""
+
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self._sources = sources
+        self._searches = 0
+
+    def holding(self, word: bytes) -> Sequence[Source]:
+        self._searches += 1
+        if self._searches > _SEARCHES_WORTH_AN_INDEX:
+            return self._index.get(word, ())
+        return [source for source in self._sources if word in source.identifiers]
+
+    @cached_property
+    def _index(self) -> dict[bytes, list[Source]]:
+        index = defaultdict(list)
+        for source in self._sources:
+            for word in source.identifiers:
+                index[word].append(source)
+        return index
+
+
+@lru_cache
+def _first_digits(numbers: range) -> bytes:
+    first, last = str(abs(numbers[0])), str(abs(numbers[-1]))
+    return shared_start(first, last).encode() if len(first) == len(last) else b""
+
+
+def shared_start(one: str, other: str) -> str:
+    pairs = takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False))
+    return "".join(each for each, _ in pairs)
+
+
+def folders(path: str) -> Iterator[str]:
+    """The folders that hold the path, innermost first, without the root."""
+    while path := path.rpartition("/")[0]:
+        yield path

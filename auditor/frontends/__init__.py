@@ -1,1 +1,0 @@
-"""Front ends: each lowers one kind of file to the tree in `auditor.ir`."""

@@ -1,0 +1,1 @@
+"""All that knows one language. Nothing else imports a parser."""

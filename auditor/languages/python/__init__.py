@@ -1,0 +1,1 @@
+"""Python. Importing this does not import its parser."""

@@ -1,0 +1,19 @@
+"""The libcst walker."""
+
+import libcst as cst
+
+from auditor.base.errors import UnreadableError
+from auditor.languages.python.walker.statements import StatementWalker
+from auditor.syntax import ir
+
+
+def lower_python(text: str) -> ir.File:
+    try:
+        module = cst.parse_module(text)
+    except cst.ParserSyntaxError as error:
+        line = min(error.raw_line, text.count("\n") + 1)
+        raise UnreadableError("it has a syntax error", line) from error
+    except (cst.CSTValidationError, cst.CSTLogicError, SyntaxError) as error:
+        raise UnreadableError(f"it has a syntax error ({error})") from error
+    walker = StatementWalker(text)
+    return ir.File(0, len(text), walker.statements(module.body), walker.finish())

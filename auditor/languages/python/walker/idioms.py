@@ -1,0 +1,149 @@
+"""Python's many spellings of one idea, each reduced to a single node."""
+
+from auditor.syntax import ir
+
+_COLLECTIONS = {"list", "tuple", "sorted", "set", "frozenset"}
+_CONVERTERS = {"int", "str", "bytes", "bool", "deepcopy", "MappingProxyType"}
+_CONVERTING_METHODS = {"encode", "decode", "copy", "lower", "casefold", "strip"}
+_ASSERTED_RELATIONS: dict[str, ir.Relation] = {
+    "assertEqual": "==",
+    "assertDictEqual": "==",
+    "assertListEqual": "==",
+    "assertTupleEqual": "==",
+    "assertSetEqual": "==",
+    "assertSequenceEqual": "==",
+    "assertCountEqual": "==",
+    "assertIs": "==",
+    "assertNotEqual": "!=",
+    "assertIsNot": "!=",
+    "assertIn": "in",
+    "assertNotIn": "not in",
+    "assertLess": "<",
+    "assertLessEqual": "<=",
+    "assertGreater": ">",
+    "assertGreaterEqual": ">=",
+}
+_EXPECTING_FAILURE = {"raises", "assertRaises", "assertRaisesRegex"}
+
+
+def simplify_call(call: ir.Call) -> ir.Syntax:
+    start, end, name, arguments = call.start, call.end, ir.name_of(call.callee), call.arguments
+    if name.startswith("assert"):
+        return _assertion(call, name)
+    match call.callee, arguments:
+        case (
+            (ir.Name(name="exit") | ir.Get(base=ir.Name(name="sys" | "os"), name="exit" | "_exit")),
+            _,
+        ):
+            return ir.Exit(
+                start,
+                end,
+                "raise",
+                ir.Call(start, end, ir.Name(start, start, "SystemExit"), arguments),
+            )
+        case ir.Name(name="dict"), _:
+            return ir.Record(start, end, [_as_entry(argument) for argument in arguments])
+        case _, [value, *options] if name == "dumps":
+            encoded = ir.Operation(start, end, "serialize", [value])
+            return _with_remainder(encoded, options)
+        case ir.Get(base=base), _ if name == "update":
+            written = ir.Record(start, end, [_as_entry(argument) for argument in arguments])
+            return ir.Operation(start, end, "merge", [base, written])
+        case _ if any(isinstance(argument, ir.Entry | ir.Spread) for argument in arguments):
+            return call
+        case ir.Get(base=base), _:
+            return _method(call, base, name)
+    return _function(call, name)
+
+
+def _method(call: ir.Call, base: ir.Syntax, name: str) -> ir.Syntax:
+    start, end = call.start, call.end
+    match name, call.arguments:
+        case "get" | "pop", [key, *default] if len(default) < 2:
+            absent = default[0] if default else ir.Literal(end, end, None)
+            read = ir.Get(start, end, base, key, default=absent)
+            return read if name == "get" else ir.Operation(start, end, "delete", [read])
+        case "setdefault" | "add_header" | "putheader", [key, value]:
+            return ir.Bind(start, end, ir.Get(start, key.end, base, key), value)
+        case _, [] | [ir.Literal(value=str())] if name in _CONVERTING_METHODS:
+            return ir.Operation(start, end, "convert", [base])
+        case "cast" | "deepcopy", _:
+            return _function(call, name)
+    return call
+
+
+def _function(call: ir.Call, name: str) -> ir.Syntax:
+    start, end = call.start, call.end
+    match name, call.arguments:
+        case "getattr", [base, key, *default]:
+            return ir.Get(start, end, base, key, True, default[0] if default else None)
+        case "cast", [_, value]:
+            return value
+        case "range", [_, _, *_]:
+            return ir.Operation(start, end, "range", call.arguments)
+        case _, [value] if name in _CONVERTERS:
+            return ir.Operation(start, end, "convert", [value])
+        case _, [ir.Items(items=items)] if name in _COLLECTIONS:
+            return ir.Items(start, end, items)
+        case _, [value] if name in _COLLECTIONS:
+            return ir.Items(start, end, [ir.Spread(start, end, value)])
+    return call
+
+
+def _assertion(call: ir.Call, name: str) -> ir.Syntax:
+    start, end = call.start, call.end
+    match call.arguments:
+        case [left, right, *explanation] if name in _ASSERTED_RELATIONS:
+            test = ir.Compare(start, end, [_ASSERTED_RELATIONS[name]], [left, right])
+            return ir.Assert(start, end, test, explanation)
+        case [value, *explanation] if name == "assertTrue":
+            return ir.Assert(start, end, value, explanation)
+        case [value, *explanation] if name == "assertFalse":
+            return ir.Assert(start, end, ir.Logic(start, end, "not", [value]), explanation)
+    return call if name in _EXPECTING_FAILURE else ir.Assert(start, end, call, [])
+
+
+def _as_entry(argument: ir.Syntax) -> ir.Syntax:
+    if isinstance(argument, ir.Entry | ir.Spread):
+        return argument
+    return ir.Spread(argument.start, argument.end, argument)
+
+
+def _with_remainder(node: ir.Operation, options: list[ir.Syntax]) -> ir.Operation:
+    if options:
+        node.operands.append(ir.Other(options[0].start, options[-1].end, options))
+    return node
+
+
+def guard_with(manager: ir.Syntax, body: list[ir.Syntax], end: int) -> list[ir.Syntax]:
+    """A `with` block is its body, unless the context manager catches errors."""
+    call = manager.value if isinstance(manager, ir.Bind) else manager
+    name = ir.name_of(call)
+    if isinstance(call, ir.Call) and (name == "suppress" or name in _EXPECTING_FAILURE):
+        caught: list[ir.Syntax] = [
+            ir.Name(kind.start, kind.end, ir.name_of(kind))
+            for kind in call.arguments
+            if isinstance(kind, ir.Name | ir.Get)
+        ]
+        handler = ir.Handler(manager.start, manager.end, caught, [])
+        return [manager, ir.Try(manager.end, end, body, [handler], [], name != "suppress")]
+    return [manager, *body]
+
+
+def assign(target: ir.Syntax, value: ir.Syntax, start: int, end: int) -> list[ir.Syntax]:
+    """Unpacking becomes one plain binding for each name."""
+    if not isinstance(target, ir.Items):
+        return [ir.Bind(start, end, target, value)]
+    if (
+        isinstance(value, ir.Items)
+        and len(value.items) == len(target.items)
+        and not any(isinstance(part, ir.Spread) for part in (*target.items, *value.items))
+    ):
+        pairs = zip(target.items, value.items, strict=True)
+        return [bind for name, part in pairs for bind in assign(name, part, start, end)]
+    whole = f"<{target.start}>"
+    binds: list[ir.Syntax] = [ir.Bind(start, end, ir.Name(start, start, whole), value)]
+    for index, name in enumerate(target.items):
+        part = ir.Get(end, end, ir.Name(end, end, whole), ir.Literal(end, end, index))
+        binds += assign(name.value if isinstance(name, ir.Spread) else name, part, start, end)
+    return binds

@@ -1,1 +1,0 @@
-"""From paths on disk to lowered trees."""

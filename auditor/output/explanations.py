@@ -1,0 +1,99 @@
+"""What `explain` says of a check or a code, and the reference page of all checks."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from auditor.base.errors import AuditError
+from auditor.base.toml import suggestion
+from auditor.checks.reporter import citation
+from auditor.spec.loader import load_spec
+from auditor.spec.manual import Page, load_manual
+from auditor.spec.model import Error, Spec
+
+_WIDTH = 96
+
+
+def explain(topic: str, specs: Sequence[Spec]) -> str:
+    """`specs` are the revisions to speak of, newest first."""
+    if re.fullmatch(
+        r"-?[0-9]{1,18}", digits := topic.replace("_", "").replace("\N{MINUS SIGN}", "-")
+    ):
+        code = int(digits) if int(digits) in specs[0].codes.watched else -abs(int(digits))
+        return "\n".join(_code(code, specs))
+    manual = load_manual()
+    if topic not in manual:
+        raise AuditError(
+            f"`{topic}` is neither a code nor a check{suggestion(topic, list(manual))}"
+        )
+    return "\n\n".join(_check(topic, manual[topic]))
+
+
+def reference_page() -> str:
+    parts = [
+        "# Checks",
+        "Made from `rules/manual.toml` by `spec-auditor explain --all > docs/checks.md`.",
+    ]
+    manual = load_manual()
+    rows = (
+        f"| [{name}](#{name}) | {page.severity} | {page.summary} |" for name, page in manual.items()
+    )
+    parts.append("\n".join(["| Check | At worst | Reports |", "|---|---|---|", *rows]))
+    spec = load_spec()
+    for name, page in manual.items():
+        parts += [f"## {name}", page.markdown()]
+        if page.cite:
+            cite = citation(page.cite, spec)
+            parts.append(f"Source: [{cite.title}]({cite.url}).")
+    return "\n\n".join(parts)
+
+
+def _check(name: str, page: Page) -> Iterator[str]:
+    yield textwrap.fill(f"{name} (at worst: {page.severity}). {page.summary}", _WIDTH)
+    yield textwrap.fill(page.why, _WIDTH, break_on_hyphens=False)
+    for title, files in (("Bad", page.bad), ("Good", page.good)):
+        for path, text in files.items():
+            yield f"{title} ({path}):\n\n{textwrap.indent(text, '    ').rstrip()}"
+    if page.cite:
+        cite = citation(page.cite, load_spec())
+        yield f"{cite.title}: {cite.url}"
+
+
+def _code(code: int, specs: Sequence[Spec]) -> Iterator[str]:
+    rows = [(spec.name, meaning) for spec in specs for meaning in _meanings(code, spec)]
+    rows += [
+        (each.title, each.codes[code])
+        for each in specs[0].neighbours.values()
+        if code in each.codes
+    ]
+    width = max(len(name) for name, _ in rows) + 2
+    yield f"{code} means:"
+    for name, meaning in rows:
+        yield textwrap.fill(
+            meaning,
+            _WIDTH,
+            initial_indent=f"  {name:<{width}}",
+            subsequent_indent=" " * (width + 2),
+            break_on_hyphens=False,
+        )
+
+
+def _meanings(code: int, spec: Spec) -> list[str]:
+    found = [
+        f"{title} (from JSON-RPC)" for title, each in spec.codes.standard.items() if each == code
+    ]
+    found += [_standing(code, error, spec) for error in spec.errors_numbered(code).values()]
+    if not found and spec.reserves(code):
+        return [f"nothing yet, but {spec.codes.reserved} is reserved and must not be sent"]
+    return found or ["nothing; the specification does not define it"]
+
+
+def _standing(code: int, error: Error, spec: Spec) -> str:
+    if not (former := error.former(code)):
+        return error.title
+    ends = {"from": former.since, "until": former.until}
+    span = "".join(f" {word} {day}" for word, day in ends.items() if day)
+    fate = f"now {error.code}" if error.code else "now retired"
+    origin = "the draft" if former.is_draft else former.source
+    advice = "; do not send it, but still accept it" if former.accept else ""
+    return f'"{error.title}" only in {origin}{span}, {fate}{advice} ({spec.item_title(error.cite)})'

@@ -1,0 +1,95 @@
+"""Findings for a person at a terminal."""
+
+import textwrap
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import TextIO
+
+from rich.cells import cell_len
+from rich.console import Console
+from rich.text import Text
+
+from auditor.base.finding import Finding, Place, Result, Severity
+from auditor.base.words import counted, inert, listed
+from auditor.output.formats.plain import excerpt_parts
+
+_STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold cyan"}
+_FRAME = "bold blue"
+_MOST_RELATED = 4
+_WIDEST = 100
+
+
+def print_text(result: Result, shown: Sequence[Finding], stream: TextIO) -> None:
+    console = Console(file=stream)
+    width = min(console.width, _WIDEST) if console.is_terminal else _WIDEST
+    for finding in shown:
+        console.print(Text("\n").join(_finding(finding, width)), end="\n\n", soft_wrap=True)
+    console.print(Text("\n").join(_summary(result, shown, width)), soft_wrap=True)
+
+
+def _finding(finding: Finding, width: int) -> Iterator[Text]:
+    style, related = _STYLES[finding.severity], finding.related[:_MOST_RELATED]
+    margin = " " * max(len(str(place.line)) for place in (finding.place, *related))
+    head = f"{finding.severity}[{finding.check}]"
+    yield _wrapped(Text(head, style) + ": ", finding.message, width, "bold", indent=2)
+    yield from _excerpt(finding.place, margin, "-->", "^", style)
+    for place in related:
+        yield from _excerpt(place, margin, ":::", "-", _FRAME)
+    notes = []
+    if more := len(finding.related) - len(related):
+        notes.append(("more", f"{counted(more, 'other place')}, listed by --format json"))
+    if finding.advice:
+        notes.append(("help", finding.advice))
+    if finding.fixable:
+        notes.append(("fix", "--fix makes this change, and --diff shows it"))
+    if finding.cite:
+        notes.append(("spec", f"{finding.cite.title}: {finding.cite.url}".rstrip(": ")))
+    for title, text in notes:
+        label = Text.assemble((f"{margin} = ", _FRAME), (f"{title}: ", "bold"))
+        yield _wrapped(label, text, width, "", indent=len(label))
+
+
+def _wrapped(label: Text, text: str, width: int, style: str, *, indent: int) -> Text:
+    filled = textwrap.fill(
+        inert(text),
+        width,
+        initial_indent=" " * len(label),
+        subsequent_indent=" " * indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    return Text.assemble(label, (filled[len(label) :], style))
+
+
+def _excerpt(place: Place, margin: str, arrow: str, mark: str, style: str) -> Iterator[Text]:
+    location = f"{inert(place.path)}:{place.line}:{place.column}"
+    yield Text.assemble((f"{margin}{arrow} ", _FRAME), location)
+    if not place.excerpt:
+        return
+    before, marked, after = excerpt_parts(place)
+    yield Text.assemble((f"{place.line:>{len(margin)}} | ", _FRAME), before, (marked, style), after)
+    underline = f"{mark * max(cell_len(marked), 1)} {inert(place.message)}".rstrip()
+    yield Text.assemble((f"{margin} | ", _FRAME), " " * cell_len(before), (underline, style))
+
+
+def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[Text]:
+    counts = Counter(finding.severity for finding in shown)
+    hidden = Counter(finding.severity for finding in result.findings) - counts
+    tally = [(counted(counts[each], str(each)), _STYLES[each]) for each in sorted(counts)[::-1]]
+    verdict = Text(", ").join(Text(*each) for each in tally or [("No findings", "bold green")])
+    target = inert(f"{result.protocol.upper()} {result.revision}")
+    yield verdict + f" in {counted(result.files_read, 'Python file')}, against {target}."
+    why = "; ".join(result.era_evidence) or "no sign of the protocol in production code"
+    yield _wrapped(Text("Era: "), f"{result.era} ({why}).", width, "", indent=5)
+    if hidden:
+        kinds = listed(counted(hidden[each], str(each)) for each in sorted(hidden)[::-1])
+        yield Text(f"Hidden: {kinds} (--min-severity {min(hidden)} shows them).", "dim")
+    if result.suppressed:
+        yield Text(f"Suppressed by comments: {result.suppressed:,}.", "dim")
+    if result.baselined or result.unmatched_in_baseline:
+        gone = result.unmatched_in_baseline
+        advice = f"; {gone:,} no longer found (--write-baseline drops them)" if gone else ""
+        yield Text(f"In the baseline: {result.baselined:,} accepted{advice}.", "dim")
+    if result.unread_languages:
+        files = (counted(count, f"{name} file") for name, count in result.unread_languages.items())
+        yield Text(f"Not read: {listed(files)}.", "dim")

@@ -1,0 +1,88 @@
+"""All that the report says, ready for either template."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from msgspec import Struct
+
+from auditor.auditing.pipeline import Outcome, result_of
+from auditor.base.finding import Finding, Result, Severity
+from auditor.base.source import Source
+from auditor.checks.reporter import citation
+from auditor.output.report.history import History, read_history
+from auditor.output.report.values import ValueRow, value_rows
+from auditor.spec.model import is_listed
+
+_NEGOTIATION_CHECKS = ("unsafe-fallback", "negotiation-branch")
+_MOST_FIRST_STEPS = 5
+
+
+class ChangeRow(Struct, frozen=True):
+    title: str
+    summary: str
+    url: str
+    is_checked: bool
+    review: str
+    faults: Sequence[Finding]
+    notes: int
+
+
+class Document(Struct, frozen=True):
+    name: str
+    revision: str
+    result: Result
+    counts: Mapping[str, int]
+    faults: Sequence[Finding]
+    """The errors, then the warnings. Paths count from the project's root."""
+    notes: Sequence[Finding]
+    first_steps: Sequence[Finding]
+    unread: Sequence[Finding]
+    excluded: Sequence[str]
+    listed: Sequence[ChangeRow]
+    unlisted: Sequence[ChangeRow]
+    values: Sequence[ValueRow]
+    branches: Sequence[Finding]
+    history: History
+    sources: Mapping[str, Source]
+
+
+def build_document(outcome: Outcome, name: str) -> Document:
+    job, spec = outcome.job, outcome.job.spec
+    findings = sorted(outcome.findings, key=lambda each: (-each.severity, each.place))
+    faults = [each for each in findings if each.severity > Severity.NOTE]
+    branches = [each for each in findings if each.check in _NEGOTIATION_CHECKS]
+    kinds = {(each.check, each.rule): each for each in reversed(faults)}.values()
+    values, sources = value_rows(outcome.facts, job.target.covers), job.inventory.sources
+
+    def change(item: str) -> ChangeRow:
+        entry, cited = spec.changelog[item], [f for f in findings if f.cite and f.cite.item == item]
+        found = [each for each in cited if each.severity > Severity.NOTE]
+        title = item.removeprefix("unlisted-").replace("-", " ").capitalize()
+        url = citation(item, spec).url
+        return ChangeRow(
+            title,
+            entry.summary,
+            url,
+            item in spec.cited,
+            entry.review,
+            found,
+            len(cited) - len(found),
+        )
+
+    return Document(
+        name=name,
+        revision=spec.name,
+        result=result_of([outcome]),
+        counts=Counter(str(each.severity) for each in findings),
+        faults=faults,
+        notes=[each for each in findings if each.severity is Severity.NOTE],
+        first_steps=sorted(kinds, key=faults.index)[:_MOST_FIRST_STEPS],
+        unread=[each for each in findings if each.check == "unreadable-file"],
+        excluded=job.settings.exclude,
+        listed=[change(item) for item in spec.changelog if is_listed(item)],
+        unlisted=[change(item) for item in spec.changelog if not is_listed(item)],
+        values=values,
+        branches=branches,
+        history=read_history(job.target.project.root, sources, values, branches, spec),
+        sources=sources,
+    )

@@ -1,0 +1,1 @@
+"""The tree that every language lowers to."""

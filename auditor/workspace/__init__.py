@@ -1,0 +1,1 @@
+"""From paths on disk to projects, and from their files to trees."""

@@ -1,0 +1,182 @@
+"""The files of a project, parsed only when a question needs them.
+
+Every search first narrows the files by their bytes, so most are never parsed.
+"""
+
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from enum import Enum, auto
+from functools import cached_property
+
+from auditor.base.errors import UnreadableError
+from auditor.base.source import Source, WordIndex, folders, shared_start
+from auditor.syntax import ir
+from auditor.workspace.inventory import Inventory
+from auditor.workspace.module import Module
+from auditor.workspace.parsing.trees import Trees
+
+Filter = Callable[[Source], bool]
+
+
+class Part(Enum):
+    PRODUCTION = auto()
+    TESTS = auto()
+    ALL = auto()
+
+
+class Modules:
+    def __init__(self, inventory: Inventory, trees: Trees, signs: Iterable[str]) -> None:
+        """Where no file has one of the `signs`, no string can be the protocol's."""
+        self.inventory = inventory
+        self.sources = inventory.sources
+        self.problems = dict(inventory.problems)
+        """The files that a question needed and that could not be read."""
+        spelled = _shortest({sign.lower().encode() for sign in signs})
+        files = (*inventory.manifests.values(), *self.sources.values())
+        self.is_spoken = any(sign in source.lowered for source in files for sign in spelled)
+        self._parts = {
+            Part.PRODUCTION: [s for s in self.sources.values() if s.path not in inventory.tests],
+            Part.TESTS: [s for s in self.sources.values() if s.path in inventory.tests],
+            Part.ALL: list(self.sources.values()),
+        }
+        self._words = {part: WordIndex(sources) for part, sources in self._parts.items()}
+        self._tests_by_size = sorted(self._parts[Part.TESTS], key=lambda source: len(source.data))
+        self._importers: dict[tuple[str, ...], frozenset[Source]] = {}
+        self._failed: dict[str, UnreadableError] = {}
+        self._trees = trees
+        self._loaded: dict[str, Module] = {}
+        self._by_suffix: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for path in self.sources:
+            if path.endswith(".py"):
+                parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
+                for cut in range(len(parts)):
+                    self._by_suffix[".".join(parts[cut:])].append(("/".join(parts[:cut]), path))
+
+    def of(self, node: ir.Syntax) -> Module:
+        return self._loaded[ir.path_of(node)]
+
+    def is_test(self, node: ir.Syntax) -> bool:
+        return ir.path_of(node) in self.inventory.tests
+
+    def part_of(self, node: ir.Syntax) -> Part:
+        return Part.TESTS if self.is_test(node) else Part.PRODUCTION
+
+    def load(self, sources: Iterable[Source]) -> list[Module]:
+        wanted = list(sources)
+        self._parse(wanted)
+        self.problems |= {s.path: self._failed[s.path] for s in wanted if s.path in self._failed}
+        return [self._loaded[source.path] for source in wanted if source.path in self._loaded]
+
+    def _parse(self, sources: Iterable[Source]) -> None:
+        missing = [s for s in sources if s.path not in self._loaded and s.path not in self._failed]
+        for source, tree in self._trees.lower(missing) if missing else ():
+            if isinstance(tree, UnreadableError):
+                self._failed[source.path] = tree
+            else:
+                self._loaded[source.path] = Module(source, tree)
+
+    def where(self, may_hold: Filter, part: Part, near: Filter | None = None) -> list[Module]:
+        """`may_hold` only saves work, but `near` is part of the question."""
+        return self._select(filter(may_hold, self._parts[part]), self._parts[part], near)
+
+    def _select(
+        self, likely: Iterable[Source], among: list[Source], near: Filter | None = None
+    ) -> list[Module]:
+        selected = self.load(filter(near, likely) if near else likely)
+        if self._trees.is_selective:
+            return selected
+        self._parse(among)
+        everything = (self._loaded.get(source.path) for source in among)
+        return [each for each in everything if each and (not near or near(each.source))]
+
+    def strings(self, text: str, part: Part, near: Filter | None = None) -> list[ir.Literal]:
+        """The literals equal to the text, ignoring case, in the files that `near` admits."""
+        text = text.lower()
+        spelled = text.encode()
+        modules = (
+            self.where(lambda source: spelled in source.strings, part, near)
+            if self.is_spoken
+            else []
+        )
+        return [node for module in modules for node in module.spelling(text)]
+
+    def strings_holding(
+        self, word: str, part: Part, near: Filter | None = None
+    ) -> list[ir.Literal]:
+        """`word` is in lower case."""
+        spelled = word.encode()
+        modules = (
+            self.where(lambda source: spelled in source.lowered, part, near)
+            if self.is_spoken
+            else []
+        )
+        found = (nodes for m in modules for text, nodes in m.strings.items() if word in text)
+        return [node for nodes in found for node in nodes if " " not in str(node.value)]
+
+    def numbers(self, wanted: range, part: Part) -> list[ir.Literal]:
+        """The literals with one of the values, as a number or as its digits in a string."""
+        modules = self.where(lambda source: source.may_hold_number(wanted), part)
+        return [node for module in modules for value in wanted for node in module.spelling(value)]
+
+    def in_tests(self, value: int | str) -> Iterator[ir.Literal]:
+        """Like `numbers` and `strings`, but a file at a time, for a search that may stop early."""
+        for source in self._tests_by_size:
+            if isinstance(value, int):
+                may_hold = source.may_hold_number(range(value, value + 1))
+            else:
+                may_hold = value.lower().encode() in source.strings
+            for module in self._select([source] if may_hold else [], among=[source]):
+                yield from module.spelling(value)
+
+    def named(self, name: str, part: Part, near: Filter | None = None) -> list[ir.Syntax]:
+        """All that is written with the name, in the files that `near` admits."""
+        mentioning = self._words[part].holding(name.encode())
+        modules = self._select(mentioning, self._parts[part], near)
+        return [node for module in modules for node in module.names.get(name, ())]
+
+    def importing(self, packages: Collection[str]) -> frozenset[Source]:
+        """The files that seem to import one of the packages."""
+        if (key := tuple(packages)) not in self._importers:
+            sources = self.sources.values() if self.is_spoken and packages else ()
+            self._importers[key] = frozenset(s for s in sources if s.may_import(key))
+        return self._importers[key]
+
+    def locate(self, dotted: str, importer: str, level: int = 0) -> str | None:
+        """The path of the project's own module of that name, as the importer would find it."""
+        if level:
+            folder = importer
+            for _ in range(level):
+                folder = posixpath.dirname(folder)
+            stem = posixpath.join(folder, *dotted.split(".")).rstrip("/")
+            paths = (posixpath.join(stem, "__init__.py"), f"{stem}.py")
+            return next((path for path in paths if path in self.sources), None)
+        visible = [
+            (len(shared_start(path, importer)), -len(path), path)
+            for root, path in self._by_suffix.get(dotted, ())
+            if path != importer or path.endswith("__init__.py")
+            if self._is_on_path(root, dotted.partition(".")[0], importer)
+        ]
+        return max(visible)[-1] if visible else None
+
+    def _is_on_path(self, root: str, top: str, importer: str) -> bool:
+        if root and f"{root}/__init__.py" in self.sources:
+            return False
+        is_package = posixpath.join(root, top, "__init__.py") in self.sources
+        is_beside = not root or importer.startswith(f"{root}/")
+        is_published = posixpath.basename(root) == "src" or (
+            is_package and root not in self._test_folders
+        )
+        return is_beside or is_published
+
+    @cached_property
+    def _test_folders(self) -> set[str]:
+        """Folders with tests and no production code below them. Their packages are private."""
+        production = {
+            above for path in self.sources.keys() - self.inventory.tests for above in folders(path)
+        }
+        return {above for path in self.inventory.tests for above in folders(path)} - production
+
+
+def _shortest(texts: set[bytes]) -> list[bytes]:
+    return sorted(text for text in texts if not any(other in text for other in texts - {text}))

@@ -1,0 +1,1 @@
+"""Trees on demand, from the cache or from the parser processes."""

@@ -1,0 +1,68 @@
+"""Lowered trees, stored by content. Any failure here costs only the time to parse again."""
+
+import hashlib
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from secrets import token_hex
+
+from platformdirs import user_cache_path
+
+from auditor.base import limits
+from auditor.base.source import Source
+from auditor.base.version import VERSION
+
+_SUFFIX = ".tree"
+
+
+class Cache:
+    def __init__(self) -> None:
+        chosen = os.environ.get("SPEC_AUDITOR_CACHE_DIR")
+        self._folder = Path(chosen) if chosen else user_cache_path("spec-auditor")
+        self._lowering = _lowering_digest()
+        self._has_grown = False
+
+    def get(self, source: Source) -> bytes | None:
+        path = self._path(source)
+        try:
+            # zlib's checksum is what notices a damaged entry.
+            stored = zlib.decompress(path.read_bytes())
+        except (OSError, zlib.error):
+            return None
+        with suppress(OSError):
+            path.touch()
+        return stored
+
+    def put(self, source: Source, stored: bytes) -> None:
+        self._has_grown = True
+        draft = self._folder / f"{token_hex(8)}{_SUFFIX}"
+        with suppress(OSError):
+            self._folder.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(zlib.compress(stored, 1))
+            draft.replace(self._path(source))
+
+    def prune(self) -> None:
+        """Drop the entries that were used longest ago, down to the size limit."""
+        if not self._has_grown:
+            return
+        with suppress(OSError):
+            entries = [each for each in os.scandir(self._folder) if each.name.endswith(_SUFFIX)]
+            kept = 0
+            for entry in sorted(entries, key=lambda each: -each.stat().st_mtime):
+                kept += max(entry.stat().st_size, 4096)
+                if kept > limits.CACHE_BYTES:
+                    Path(entry.path).unlink()
+
+    def _path(self, source: Source) -> Path:
+        kind = source.path.rpartition(".")[2].encode()
+        key = hashlib.sha256(self._lowering + kind + b"\0" + source.data).hexdigest()
+        return self._folder / f"{key[:40]}{_SUFFIX}"
+
+
+def _lowering_digest() -> bytes:
+    """Changes with the code that makes a tree, even where the version number does not."""
+    package = Path(__file__).parents[2]
+    makers = ("base/*.py", "syntax/*.py", "languages/**/*.py", "workspace/parsing/lowering.py")
+    code = [path.read_bytes() for each in makers for path in sorted(package.glob(each))]
+    return hashlib.sha256(b"\0".join([VERSION.encode(), *code])).digest()
