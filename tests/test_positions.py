@@ -9,6 +9,7 @@ from support import ROOT
 from auditor.base.source import Source
 from auditor.languages.python.walker import lower_python
 from auditor.syntax import ir
+from auditor.syntax.navigation import walk
 
 AWKWARD = """
 def f(n=1, /, *i, f: "x" = 2, **o):  # 3 in a comment
@@ -31,7 +32,7 @@ def test_numbers_are_where_libcst_finds_them(text):
     places = wrapper.resolve(PositionProvider)
     ends = (places[node].end for node in m.findall(wrapper.module, m.Integer()))
     source = Source("a.py", text.encode())
-    literals = (each for each in ir.walk(lower_python(text)) if isinstance(each, ir.Literal))
+    literals = (each for each in walk(lower_python(text)) if isinstance(each, ir.Literal))
     written = (each for each in literals if type(each.value) is int and each.end > each.start)
     assert {source.position(each.end) for each in written} == {
         (end.line, end.column + 1) for end in ends

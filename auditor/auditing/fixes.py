@@ -93,9 +93,9 @@ def _attempt(before: Outcome, unfiltered: Outcome, findings: Sequence[Finding]) 
         replace(job.target, project=replace(project, readers=readers)), job.settings, job.trees
     )
     after = again.run(use_baseline=False)
-    is_parsed = len(
-        after.facts.program.modules.load(again.inventory.sources[p] for p in files)
-    ) == len(files)
+    is_parsed = len(after.facts.modules.load(again.inventory.sources[p] for p in files)) == len(
+        files
+    )
     tests = job.inventory.tests
     expected = _tally(unfiltered.findings, tests) - _tally(findings, tests)
     if not is_parsed or _tally(after.findings, tests) - expected:

@@ -11,15 +11,15 @@ from pathlib import Path
 from msgspec import Struct
 
 from auditor.auditing.baseline import Entry, read_baseline
+from auditor.auditing.reporter import to_finding
 from auditor.auditing.suppressions import find_suppressions, unused
 from auditor.base.errors import AuditError
 from auditor.base.finding import Finding, Place, Result, Severity
 from auditor.base.toml import suggestion
 from auditor.base.words import listed
 from auditor.checks import CHECK_NAMES, CHECKS, UNUSED_SUPPRESSION
-from auditor.checks.reporter import to_finding
 from auditor.facts import Facts
-from auditor.facts.era import Era
+from auditor.facts.context.era import Era
 from auditor.spec.loader import load_spec, shipped
 from auditor.spec.model import Spec
 from auditor.workspace.inventory import Inventory
@@ -115,7 +115,7 @@ class Job:
 
     def _find(self, facts: Facts) -> list[Finding]:
         found = (
-            to_finding(report, name, facts.program.modules, self.spec)
+            to_finding(report, name, facts.modules, self.spec)
             for name, check in CHECKS.items()
             if name in self.checks
             for report in check(facts, self.spec)
@@ -124,7 +124,7 @@ class Job:
 
     def _suppress(self, found: list[Finding], facts: Facts) -> tuple[list[Finding], list[Finding]]:
         """Those that stay, with the comments that match nothing; and those that are suppressed."""
-        modules = facts.program.modules
+        modules = facts.modules
         comments = find_suppressions(modules)
         if UNUSED_SUPPRESSION in self.checks:
             idle = unused(comments, found, CHECKS.keys() & self.checks)

@@ -11,7 +11,7 @@ from auditor.base.finding import Finding, Place, Severity
 from auditor.base.source import Source
 from auditor.base.toml import suggestion
 from auditor.checks import CHECK_NAMES
-from auditor.checks.reporter import Report, place_in
+from auditor.checks.report import Report
 from auditor.syntax import ir
 from auditor.workspace.modules import Modules
 
@@ -64,7 +64,7 @@ def unused(
 def _read(source: Source, tree: ir.File | None) -> Iterator[Suppression]:
     commented = {source.position(start)[0]: start for start in (tree.comments if tree else ())}
     for match in _COMMENT.finditer(source.text):
-        place = place_in(source, match.start(), match.end())
+        place = source.place(match.start(), match.end())
         is_in_string = tree and commented.get(place.line, match.end()) > match.start()
         if is_in_string:
             continue

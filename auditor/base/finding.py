@@ -58,6 +58,7 @@ class Finding:
     fingerprint: str = ""
     """The same after reformatting or moving lines, and unique within one result."""
     _edits: tuple[Edit, ...] = field(default=(), repr=False, compare=False)
+    _is_undecided: bool = field(default=False, repr=False, compare=False)
 
     @property
     def fixable(self) -> bool:
@@ -79,3 +80,8 @@ class Result:
     suppressed: int = 0
     baselined: int = 0
     unmatched_in_baseline: int = 0
+
+    @property
+    def undecided(self) -> int:
+        """How many of the notes are places that may matter and could not be decided."""
+        return sum(each._is_undecided for each in self.findings)

@@ -9,3 +9,7 @@ PARSE_SECONDS = 30
 ARCHIVE_BYTES = 1000 * MEGABYTE
 ARCHIVE_MEMBERS = 100_000
 CACHE_BYTES = 200 * MEGABYTE
+
+# Past these, a question about the code is answered with "unknown".
+STEPS = 60_000
+LONGEST_TRAIL = 24

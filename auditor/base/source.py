@@ -12,6 +12,7 @@ from itertools import accumulate, takewhile
 from string import ascii_letters, digits
 
 from auditor.base.errors import UnreadableError
+from auditor.base.finding import Place
 
 _WORD_BYTES = (ascii_letters + digits + "_").encode()
 _ONLY_WORDS = bytes(byte if byte in _WORD_BYTES or byte > 127 else 32 for byte in range(256))
@@ -106,6 +107,18 @@ class Source:
         """The line and column, both from 1."""
         line = bisect_right(self._line_starts, offset)
         return line, offset - self._line_starts[line - 1] + 1
+
+    def place(self, start: int, end: int, message: str = "") -> Place:
+        (line, column), (end_line, end_column) = self.position(start), self.position(end)
+        return Place(
+            path=self.path,
+            line=line,
+            column=column,
+            end_line=end_line,
+            end_column=end_column,
+            message=message,
+            excerpt=self.lines[line - 1],
+        )
 
 
 class WordIndex:

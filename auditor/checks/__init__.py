@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from auditor.checks import codes, envelopes, files, negotiation, oracles, revision
-from auditor.checks.reporter import Report
+from auditor.checks.report import Report
 from auditor.facts import Facts
 from auditor.spec.model import Spec
 

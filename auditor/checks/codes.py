@@ -1,39 +1,32 @@
 """Checks on error codes. Each literal in the watched range is reported by exactly one of them."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
 
-from auditor.base.finding import Edit, Severity
-from auditor.base.words import says
-from auditor.checks.edits import renumbered, widened
-from auditor.checks.reporter import Label, Report
-from auditor.facts import Facts
-from auditor.facts.codes import Code, CodeUse
-from auditor.facts.lanes import Lane
-from auditor.graph.flow import Role
+from auditor.base.finding import Severity
+from auditor.checks.report import Label, Report
+from auditor.facts import Change, Facts, Role
+from auditor.facts.context.lanes import Lane
+from auditor.facts.errors.codes import Code, CodeUse
 from auditor.spec.model import Error, Spec
-from auditor.syntax import ir
-
-_KEPT_ON_PURPOSE = [["draft"], ["rc"], ["legacy"], ["old"], ["previous"]]
 
 
 def stale_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A code is used with a meaning that the revision moved or retired."""
-    for code in (*facts.codes.watched(), *facts.codes.borrowed()):
+    for code in (*facts.codes.watched, *facts.codes.borrowed()):
         if report := _stale(code, facts, spec):
             yield report
 
 
 def reserved_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
     """An own meaning is given to a code that the specification keeps for itself."""
-    for code in facts.codes.watched():
+    for code in facts.codes.watched:
         if not _stale(code, facts, spec) and (report := _reserved(code, facts, spec)):
             yield report
 
 
 def hardcoded_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
     """Every other literal in the watched range, with what it was taken to mean."""
-    for code in facts.codes.watched():
+    for code in facts.codes.watched:
         if not _stale(code, facts, spec) and not _reserved(code, facts, spec):
             rule = next((use.rule for use in (code.definition, *code.uses) if use.rule), "")
             yield Report(
@@ -42,7 +35,16 @@ def hardcoded_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
                 message=f"{code.value} {_reading(code, facts, spec)}.",
                 rule=rule,
                 subject=code.value,
+                is_undecided=_is_unexplained(code, spec),
             )
+
+
+def _is_unexplained(code: Code, spec: Spec) -> bool:
+    """An old number is used in production, and nothing says what for."""
+    uses = (code.definition, *code.uses)
+    is_old = any(error.former(code.value) for error in spec.errors.values())
+    is_silent = all(not u.rule and not u.own_meaning and u.protocol == spec.title for u in uses)
+    return is_old and is_silent and not code.is_test and not code.is_bound
 
 
 def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
@@ -91,30 +93,31 @@ def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
         rule=use.rule or spec.rule_of(error),
         cite=error.cite,
         related=_labels(uses),
-        edits=_repair(code, uses, error, facts),
+        changes=_repair(code, uses, error, facts),
         subject=old,
     )
 
 
-def _repair(code: Code, stale: Sequence[CodeUse], error: Error, facts: Facts) -> list[Edit]:
+def _repair(code: Code, stale: Sequence[CodeUse], error: Error, facts: Facts) -> list[Change]:
     """Only what is certain: a draft's number whose uses all agree, or a test that may take both."""
     former = error.former(code.value)
     if error.code is None or former is None:
         return []
     # Only a modern peer sends a draft's number, so a test for one is on no legacy lane.
     served = (use for use in stale if use.is_emitted or not former.is_draft)
-    if any(facts.codes.lane(use) is Lane.LEGACY for use in served):
+    if any(facts.staleness.lane(use) is Lane.LEGACY for use in served):
         return []
     is_only_tested = all(use.is_accepted for use in stale)
     is_named = code.definition.site.origin_name is not None
     if former.is_draft and (is_named or not is_only_tested) and _can_renumber(code, stale, facts):
-        return renumbered(code.node, error.code, facts.program)
-    widenings = [widened(use.site, error.code, facts.program) for use in stale]
-    return list(chain(*widenings)) if is_only_tested and all(widenings) else []
+        return [Change("replace", code.node, code.value, error.code)]
+    if not is_only_tested or facts.graph.origins(code.node).text:
+        return []
+    return [Change("accept too", use.site.operand, code.value, error.code) for use in stale]
 
 
 def _can_renumber(code: Code, stale: Sequence[CodeUse], facts: Facts) -> bool:
-    if says(ir.name_of(code.definition.site.origin_name), _KEPT_ON_PURPOSE):
+    if facts.words.kept.start_a_word_of(code.name):
         return False
     is_sure = code.definition.is_stated or all(use.is_stated or use.is_accepted for use in stale)
     do_all_agree = all(use in stale or use.site.role is Role.COMPUTED for use in code.uses)
@@ -184,8 +187,8 @@ def _reading(code: Code, facts: Facts, spec: Spec) -> str:
 def _standing(code: Code, error: Error, facts: Facts) -> str:
     if error.code == code.value:
         return "the released number"
-    if any(facts.codes.is_renumbered(code, use) for use in code.uses):
+    if any(facts.staleness.is_renumbered(code, use) for use in code.uses):
         return f"an old number, renumbered to {error.code} on the way out"
-    if any(use.is_beside_released for use in (code.definition, *code.uses)):
+    if any(facts.staleness.is_tolerated(use) for use in (code.definition, *code.uses)):
         return f"an old number, kept beside the released {error.code}"
     return f"an old number, now {error.code}" if error.code else "a retired number"

@@ -1,56 +1,49 @@
 """Checks on what a modern request must carry."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from auditor.base.finding import Severity
 from auditor.base.words import listed
-from auditor.checks.edits import respelled
-from auditor.checks.reporter import Report
-from auditor.facts import Facts
-from auditor.facts.envelopes import Answer, Gap
+from auditor.checks.report import Report, undecided
+from auditor.facts import Change, Facts
+from auditor.facts.messages.envelopes import Answer, Lapse
 from auditor.spec.model import Spec
-from auditor.syntax import ir
 
 
 def incomplete_envelope(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A modern request lacks a required header or key, or contradicts itself."""
-    for request, gaps in facts.envelopes.incomplete():
-        is_test = facts.program.is_test(request.node)
-        severity = Severity.WARNING if is_test else Severity.ERROR
-        yield _report(request.node, f"This `{request.method}` request", gaps, severity, spec)
-    for node, gap in facts.envelopes.never_written():
-        yield _report(node, "A request that is completed here", [gap], Severity.ERROR, spec)
+    for lapse in facts.envelopes.lapses:
+        yield _report(
+            lapse, Severity.WARNING if facts.modules.is_test(lapse.node) else Severity.ERROR, spec
+        )
+    yield from map(undecided, facts.envelopes.doubts)
 
 
 def unknown_meta_key(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A near miss of a key that the specification defines."""
-    for node, key in facts.envelopes.near_misses():
-        text, is_test = facts.program.text(node), facts.program.is_test(node)
-        uses = facts.program.sites(node)
-        outcome = (
-            "finds nothing under it"
-            if all(site.is_read for site in uses)
-            else "is not understood by them"
-        )
+    for miss in facts.meta_keys.near_misses():
+        is_read = all(site.is_read for site in miss.sites)
+        outcome = "finds nothing under it" if is_read else "is not understood by them"
         yield Report(
-            at=(node, f"the key is {key}"),
-            severity=Severity.NOTE if is_test else Severity.ERROR,
+            at=(miss.node, f"the key is {miss.key}"),
+            severity=Severity.NOTE if facts.modules.is_test(miss.node) else Severity.ERROR,
             message=(
-                f'{spec.name} peers spell this key "{key}", so code that uses "{text}" {outcome}.'
+                f'{spec.name} peers spell this key "{miss.key}", so code that uses "{miss.text}" '
+                f"{outcome}."
             ),
-            advice=f'Write "{key}".',
+            advice=f'Write "{miss.key}".',
             cite=spec.meta.cite if spec.meta else "",
-            related=[(site.node, "read here" if site.is_read else "written here") for site in uses],
-            edits=[]
-            if is_test or facts.lanes.reaches_legacy(node)
-            else respelled(node, key, facts.program),
-            subject=text,
+            related=[(s.node, "read here" if s.is_read else "written here") for s in miss.sites],
+            changes=[Change("replace", miss.node, miss.text, miss.key)] * miss.is_certain,
+            subject=miss.text,
         )
 
 
-def _report(
-    node: ir.Syntax, subject: str, gaps: Sequence[Gap], severity: Severity, spec: Spec
-) -> Report:
+def _report(lapse: Lapse, severity: Severity, spec: Spec) -> Report:
+    gaps = lapse.gaps
+    subject = (
+        f"This `{lapse.method}` request" if lapse.method else "A request that is completed here"
+    )
     rules = spec.meta if gaps[0].answer is Answer.BAD_META else spec.headers
     assert rules
     outcome = f"a server of {spec.name} refuses it with {rules.code}"
@@ -66,10 +59,18 @@ def _report(
             f"{spec.headers.name}. {advice}"
         )
     return Report(
-        at=(node, ""),
+        at=(lapse.node, ""),
         severity=severity,
         message=f"{subject} {listed(gap.fault for gap in gaps)}, so {outcome}.",
         advice=advice.strip(),
         cite=rules.cite,
-        related=[(gap.node, "stated here") for gap in gaps if gap.node],
+        related=[
+            *(
+                (gap.cause, "built here" if gap.keys else "stated here")
+                for gap in gaps
+                if gap.cause
+            ),
+            *((node, "written only for other requests") for node in lapse.near_misses),
+            *((node, "has the same fault") for node in lapse.others),
+        ],
     )

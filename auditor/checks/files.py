@@ -1,7 +1,7 @@
 from collections.abc import Iterator
 
 from auditor.base.finding import Place, Severity
-from auditor.checks.reporter import Report
+from auditor.checks.report import Report
 from auditor.facts import Facts
 from auditor.spec.model import Spec
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from auditor.base.finding import Severity
 from auditor.base.words import listed
-from auditor.checks.reporter import Label, Report
+from auditor.checks.report import Label, Report, undecided
 from auditor.facts import Facts
-from auditor.facts.fallbacks import Fallback
+from auditor.facts.negotiation.fallbacks import Fallback
 from auditor.spec.model import Negotiation, Spec
 
 
@@ -22,14 +22,7 @@ def negotiation_branch(facts: Facts, spec: Spec) -> Iterator[Report]:
     """Every other place that decides between modern and legacy, and on what."""
     for fallback in facts.fallbacks:
         if not isinstance(fallback, Fallback):
-            yield Report(
-                at=(fallback, ""),
-                severity=Severity.NOTE,
-                message=(
-                    "This function probes and may shake hands, but has too many paths to follow. "
-                    "Check by hand that a version rejection stops it."
-                ),
-            )
+            yield undecided(fallback)
         elif (rules := spec.negotiation) and not _unsafe(fallback, rules, spec):
             yield Report(
                 at=(fallback.step, "falls back here"),
@@ -41,16 +34,14 @@ def negotiation_branch(facts: Facts, spec: Spec) -> Iterator[Report]:
                 related=_trail(fallback),
             )
     for decision in facts.decisions:
-        relation = decision.comparison.relations[0]
         yield Report(
-            at=(decision.branch.test, ""),
+            at=(decision.test, ""),
             severity=Severity.NOTE,
             message=(
-                f"This branch tests a version against {decision.version} with `{relation}`; a "
-                f"later, unknown version goes {decision.unknown_goes}."
+                f"This branch tests a version against {decision.version} with `{decision.relation}`; "
+                f"a later, unknown version goes {decision.unknown_goes}."
             ),
-            related=[(decision.comparison, "the comparison")]
-            * (decision.comparison.parent is not decision.branch),
+            related=[(decision.comparison, "the comparison")],
             subject=decision.version,
         )
 
@@ -60,10 +51,10 @@ def wrong_lane(facts: Facts, spec: Spec) -> Iterator[Report]:
     if not (handshakes := facts.handshakes):
         return
     rules = handshakes.rules
-    for offer in handshakes.modern_offers():
+    for offer in handshakes.modern_offers:
         yield Report(
             at=(offer, "no handshake can agree on this"),
-            severity=Severity.ERROR,
+            severity=Severity.WARNING if facts.modules.is_test(offer) else Severity.ERROR,
             message=(
                 f"This `{rules.handshake}` offers {spec.revision}, which has no handshake, so a "
                 "server answers with an older revision or refuses."
@@ -131,9 +122,15 @@ def _unsafe(fallback: Fallback, rules: Negotiation, spec: Spec) -> Report | None
         )
         advice = f"Stop on {rejection.code}, or choose from the versions that it offers."
     elif missed and fallback.triggers:
+        trigger = (
+            f'an error whose text holds "{fallback.text}"'
+            if fallback.text
+            else listed(fallback.triggers)
+        )
+        others = "in other words" if fallback.text else f"with {listed(missed, 'or')}"
         message = (
-            f"This code falls back to `{rules.handshake}` only on {listed(fallback.triggers)}, so "
-            f"it gives up on the legacy servers that answer the probe with {listed(missed, 'or')}."
+            f"This code falls back to `{rules.handshake}` only on {trigger}, so it gives up on "
+            f"the legacy servers that answer the probe {others}."
         )
         advice = f"Fall back on every error but {rejection.code}."
         severity = Severity.ERROR if len(fallback.triggers) == 1 else Severity.WARNING

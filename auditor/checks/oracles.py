@@ -5,39 +5,41 @@ from collections.abc import Iterator, Sequence
 
 from auditor.base.finding import Severity
 from auditor.base.words import counted, listed, quoted
-from auditor.checks.pins import assertion
-from auditor.checks.reporter import Report
+from auditor.checks.report import Report
 from auditor.checks.revision import draft_change
-from auditor.facts import Facts
-from auditor.facts.intent import is_bad_on_purpose, is_meant_to_fail
-from auditor.facts.wire import WireValue
+from auditor.facts import Facts, Node
+from auditor.facts.tests.wire import WireValue
 from auditor.spec.model import Spec
-from auditor.syntax import ir
 
 
 def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:
     """Tests lean on a production constant for a wire value, and no test pins that value."""
-    unpinned: dict[ir.Bind, list[WireValue]] = defaultdict(list)
+    unpinned: dict[Node, list[WireValue]] = defaultdict(list)
     for wire in facts.wire_values:
         if wire.constant and not facts.oracles.is_pinned(wire) and facts.oracles.leaning(wire.node):
             unpinned[wire.constant].append(wire)
-    for constant, values in unpinned.items():
-        wire = next((each for each in values if each.released is not None), values[0])
+    for values in unpinned.values():
+        wire = min(values, key=_is_minor)
+        name = wire.constant.name if wire.constant else ""
         leaning = facts.oracles.leaning(wire.node)
         yield Report(
             at=(wire.node, "no test holds this value"),
-            severity=Severity.NOTE if wire.released is None else Severity.WARNING,
+            severity=Severity.NOTE if _is_minor(wire) else Severity.WARNING,
             message=(
-                f"Tests take {listed(quoted(each.value) for each in values)} from {constant.name} "
+                f"Tests take {listed(quoted(each.value) for each in values)} from {name} "
                 f"in {counted(len(leaning), 'place')} and never state it, so they stay green even "
                 "if peers use another value."
             ),
-            advice=f"Add `{assertion(wire, facts.program)}` to a test.",
+            advice=f"Add `{wire.assertion}` to a test.",
             rule=wire.rule,
             cite=wire.cite,
             related=[(node, "leans on it") for node in leaning],
-            subject=constant.name,
+            subject=name,
         )
+
+
+def _is_minor(wire: WireValue) -> bool:
+    return wire.released is None or wire.is_past
 
 
 def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
@@ -50,32 +52,32 @@ def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
             if pins and not facts.oracles.has_pin(error.code, rule):
                 twins = [c.node for c in facts.codes.numbered(old) if facts.staleness.is_fault(c)]
                 change = f'{old} for "{error.title}"', str(error.code)
-                yield from _stale(pins, twins, change, rule, error.cite, spec)
+                yield from _stale(pins, twins, change, rule, error.cite, facts)
     for name, draft in spec.provisional.items():
         if not draft.now or facts.oracles.has_pin(draft.now):
             continue
         uses = facts.drafts.in_tests(draft)
         if held := [use for use in uses if facts.oracles.is_held(use.node)]:
-            produced = facts.drafts.in_production(draft)
+            produced = facts.drafts.uses(draft)
             twins = [use.node for use in produced if not use.is_beside_released]
-            meant = (use for use in held if twins or not is_meant_to_fail(use.node, facts.program))
+            meant = (use for use in held if twins or not facts.intent.is_meant_to_fail(use.node))
             pins, change = [use.node for use in meant], draft_change(draft, held[0].was)
-            yield from _stale(pins, twins, change, name, draft.cite, spec)
+            yield from _stale(pins, twins, change, name, draft.cite, facts)
 
 
 def _stale(
-    pins: Sequence[ir.Syntax],
-    twins: Sequence[ir.Syntax],
+    pins: Sequence[Node],
+    twins: Sequence[Node],
     change: tuple[str, str],
     rule: str,
     cite: str,
-    spec: Spec,
+    facts: Facts,
 ) -> Iterator[Report]:
     """`twins` are the places in production that are stale in the same way."""
-    meant = [node for node in pins if twins or not is_bad_on_purpose(node)]
+    meant = [node for node in pins if twins or not facts.intent.is_bad_on_purpose(node)]
     if not meant:
         return
-    old, new = change
+    (old, new), spec = change, facts.spec
     yield Report(
         at=(meant[0], f"{spec.name} has {new}"),
         severity=Severity.WARNING,

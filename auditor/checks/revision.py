@@ -5,20 +5,19 @@ from collections.abc import Iterator
 
 from auditor.base.finding import Severity
 from auditor.base.words import listed
-from auditor.checks.edits import respelled
-from auditor.checks.reporter import Report, place_in
-from auditor.facts import Facts
-from auditor.facts.drafts import DraftUse
-from auditor.facts.era import admits_from, sdk_dependencies
-from auditor.facts.features import FeatureUse
-from auditor.facts.lanes import Lane
+from auditor.checks.report import Report, undecided
+from auditor.facts import Change, Facts
+from auditor.facts.context.era import admits_from, sdk_dependencies
+from auditor.facts.context.lanes import Lane
+from auditor.facts.revision.drafts import DraftUse
+from auditor.facts.revision.features import FeatureUse
 from auditor.spec.model import Feature, Provisional, Spec
 
 
 def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A version string, name or shape existed only in a draft."""
     for name, rule in spec.provisional.items():
-        for use in facts.drafts.in_production(rule):
+        for use in facts.drafts.uses(rule):
             message, advice = _draft_story(use, rule, spec)
             yield Report(
                 at=(use.node, f"in the draft until {rule.until}" if rule.until else "from a draft"),
@@ -28,19 +27,18 @@ def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
                 rule=name,
                 cite=rule.cite,
                 related=[(site.node, "used here") for site in use.sites],
-                edits=respelled(use.node, rule.now, facts.program)
-                if _is_certain(use, rule, facts, spec)
-                else [],
+                changes=[Change("replace", use.node, use.was, rule.now)]
+                * facts.drafts.is_certain(use, rule),
                 subject=use.was,
             )
 
 
 def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A hand-built modern result lacks a field that the revision requires."""
-    for result, missing in facts.results.lacking():
+    for result, missing in facts.results.lacking:
         fields = [f"`{name}`" for name in missing]
         yield Report(
-            at=(result.record, ""),
+            at=(result.node, ""),
             severity=Severity.ERROR,
             message=(
                 f"This `{result.method}` result has no {listed(fields, 'or')}, and nothing adds "
@@ -51,6 +49,7 @@ def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
             rule=result.method,
             cite=spec.results[result.method].cite,
         )
+    yield from map(undecided, facts.results.doubts)
 
 
 def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
@@ -66,8 +65,9 @@ def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
                 Severity.WARNING: "this stops working when the project moves to that revision",
                 Severity.NOTE: "this is right only as long as older peers alone reach it",
             }[severity]
+            is_undecided = severity is Severity.NOTE and any(use.lane is None for use in uses)
             message = f"{spec.name} removed {feature.title} (`{uses[0].name}`); {outcome}."
-            yield _feature_report(name, feature, uses, severity, message)
+            yield _feature_report(name, feature, uses, severity, message, is_undecided)
 
 
 def deprecated_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
@@ -93,9 +93,11 @@ def missing_requirement(facts: Facts, spec: Spec) -> Iterator[Report]:
             severity = Severity.ERROR if rule.kind == "served" else Severity.WARNING
             yield Report(
                 at=(lack.node, ""),
-                severity=Severity.NOTE if lack.is_hint else severity,
+                severity=Severity.NOTE if lack.doubt else severity,
                 message=f"{absence} `{rule.needs}`, which {spec.name} requires: {rule.otherwise}.",
-                advice=f"{advice} `{rule.needs}`{', unless other code does' * lack.is_hint}.",
+                advice=f"{advice} `{rule.needs}`."
+                + f" This is not certain: {lack.doubt}." * bool(lack.doubt),
+                is_undecided=bool(lack.doubt),
                 rule=name,
                 cite=rule.cite,
             )
@@ -103,7 +105,7 @@ def missing_requirement(facts: Facts, spec: Spec) -> Iterator[Report]:
 
 def stale_dependency(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A declared SDK range cannot speak the revision, or holds only releases with draft values."""
-    for wanted in sdk_dependencies(facts.program, spec):
+    for wanted in sdk_dependencies(facts.modules, spec):
         sdk, declared = spec.sdks[wanted.name], f"{wanted.name}{wanted.versions}"
         if not admits_from(wanted.versions, sdk.speaks_from):
             message = (
@@ -118,25 +120,13 @@ def stale_dependency(facts: Facts, spec: Spec) -> Iterator[Report]:
         else:
             continue
         yield Report(
-            at=place_in(wanted.source, wanted.start, wanted.end),
+            at=wanted.source.place(wanted.start, wanted.end),
             severity=Severity.NOTE if wanted.is_optional else Severity.WARNING,
             message=message,
             advice=f"Move to {wanted.name} {sdk.final_from or sdk.speaks_from} or later.",
             rule=wanted.name,
             cite=sdk.cite,
         )
-
-
-def _is_certain(use: DraftUse, rule: Provisional, facts: Facts, spec: Spec) -> bool:
-    """A draft version that is sent, in a file where the released one has no place of its own."""
-    is_sent_version = rule.now == spec.revision and use.action == "sends"
-    is_alone = spec.revision not in facts.program.modules.of(use.node).strings
-    return (
-        is_sent_version
-        and is_alone
-        and not use.is_beside_released
-        and not facts.lanes.reaches_legacy(use.node)
-    )
 
 
 def _draft_story(use: DraftUse, rule: Provisional, spec: Spec) -> tuple[str, str]:
@@ -169,7 +159,12 @@ def draft_change(rule: Provisional, was: str) -> tuple[str, str]:
 
 
 def _feature_report(
-    name: str, feature: Feature, uses: list[FeatureUse], severity: Severity, message: str
+    name: str,
+    feature: Feature,
+    uses: list[FeatureUse],
+    severity: Severity,
+    message: str,
+    is_undecided: bool = False,
 ) -> Report:
     return Report(
         at=(uses[0].node, "deprecated" if feature.removable else "removed"),
@@ -180,4 +175,5 @@ def _feature_report(
         cite=feature.cite,
         related=[(use.node, "also used here") for use in uses[1:]],
         subject=severity,
+        is_undecided=is_undecided,
     )

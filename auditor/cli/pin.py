@@ -14,13 +14,10 @@ def pin(path: Path, output: Path | None, **flags: Any) -> None:
 
     Save it among your tests. It passes on released values and fails on stale ones.
     """
-    from auditor.checks.pins import pin_module
-    from auditor.syntax.ir import path_of
+    from auditor.output.pinning import pins_for
 
     with open_jobs([path], **flags) as [job]:
-        facts = job.facts()
-        wanted = [each for each in facts.wire_values if job.target.covers(path_of(each.node))]
-        text, remarks = pin_module(facts, wanted, job.spec)
+        text, remarks = pins_for(job)
     with output_to(output) as stream:
         stream.write(text)
     for remark in remarks:

@@ -1,86 +1,152 @@
-"""A project's trees as one program: what a name refers to, and where a value goes."""
+"""A project as one graph of values, asked on demand. It knows no protocol and no language.
 
-from collections.abc import Iterable, Iterator
-from types import NoneType
+origins(node)               the constants that it may be
+uses(node)                  where it is sent, compared or used as a key
+reaches(place, focus, given)  whether the place can run, with one wire input fixed
+ask(root, focus, question)  a question about a function's calls and records
+"""
 
-from auditor.base.source import Source
-from auditor.graph.flow import Role, Site, trace
-from auditor.graph.memo import memoized
-from auditor.graph.resolver import Namespace, Resolver
-from auditor.graph.shapes import Shapes
-from auditor.graph.values import Evaluator, Outside
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from auditor.base.memo import memoized
+from auditor.graph.guards import NEVER, OutOfStepsError
+from auditor.graph.link import Namespace
+from auditor.graph.referrers import Referrers
+from auditor.graph.run.state import Outside
+from auditor.graph.run.statements import Statements
+from auditor.graph.trace import Given, Origins, Trace
+from auditor.graph.uses import Follower, Role, Site
+from auditor.graph.values import Focus
 from auditor.syntax import ir
+from auditor.syntax import navigation as nav
 from auditor.workspace.modules import Modules, Part
 
+T = TypeVar("T")
+_GIVING_UP = (OutOfStepsError, RecursionError)
+_MOST_CALLERS = 8
 
-class Program(Evaluator):
+
+class Graph:
     def __init__(self, modules: Modules, outside: Outside) -> None:
-        super().__init__(Resolver(modules), outside)
         self.modules = modules
-        self._sdks = [each for each in outside.packages if not modules.locate(each, "")]
-        self.shapes = Shapes(self)
+        self.linker = Referrers(modules)
+        self.library = self.linker.library
+        self._outside = outside
+        self._loose = self._trace(None, Focus())
 
-    def is_test(self, node: ir.Syntax) -> bool:
-        return self.modules.is_test(node)
+    def _trace(self, root: ir.Scope | None, focus: Focus) -> Trace:
+        return Trace(Statements(self.linker, self._outside, focus), root)
+
+    def ask(
+        self, root: ir.Scope, focus: Focus, question: Callable[[Trace], Iterable[T]]
+    ) -> list[T] | None:
+        """None where the budget of steps runs out."""
+        try:
+            trace = self._trace(root, focus)
+            trace.guards.steps = 0
+            return list(question(trace))
+        except _GIVING_UP:
+            return None
+
+    def about(self, question: Callable[[Trace], T], unknown: T) -> T:
+        """A question about values wherever they stand, with no one function in view."""
+        spent, self._loose.guards.steps = self._loose.guards.steps, 0
+        try:
+            return question(self._loose)
+        except _GIVING_UP:
+            self._loose = self._trace(None, Focus())
+            return unknown
+        finally:
+            self._loose.guards.steps = spent
+
+    @memoized(Origins())
+    def origins(self, node: ir.Syntax | None) -> Origins:
+        if isinstance(node, ir.Literal):
+            return Origins((node.value,), True)
+        if node is None:
+            return Origins()
+        return self.about(lambda trace: trace.origins(trace.value_at(node)), Origins())
 
     @memoized(())
-    def sites(self, origin: ir.Syntax, part: Part | None = None) -> tuple[Site, ...]:
+    def uses(self, origin: ir.Syntax, part: Part | None = None) -> tuple[Site, ...]:
         """By default, those in the origin's own part of the project."""
-        return tuple(trace(origin, self, part))
+        return Follower(self.linker, lambda key: self.origins(key).only, part).sites(origin)
 
-    def with_computed(self, origins: list[ir.Literal]) -> list[ir.Syntax]:
-        """The origins, and every constant that is added up or formatted from one of them."""
-        found: dict[ir.Syntax, None] = dict.fromkeys(origins)
-        pending: list[ir.Syntax] = list(origins)
-        while pending:
-            for site in self.sites(pending.pop()):
-                total = site.consumer
-                is_sum = site.role is Role.COMPUTED and isinstance(total, ir.Operation)
-                kind = type(self.value(site.node))
-                if (
-                    is_sum
-                    and total not in found
-                    and type(self.value(total)) is kind is not NoneType
-                ):
-                    found[total] = None
-                    pending.append(total)
-        return list(found)
+    def reaches(self, place: ir.Syntax, focus: Focus, given: Given) -> bool | None:
+        """Within its own function. None where that could not be followed."""
+        try:
+            if trace := self._kept_trace(nav.scope_of(place), focus):
+                trace.guards.steps = 0
+                return trace.given(trace.guard_at(place), given) != NEVER
+        except _GIVING_UP:
+            pass
+        return None
 
-    def outside_named(self, dotted: str, part: Part) -> list[ir.Syntax]:
-        """All that has the last name, in the files that import an SDK and hold the other names."""
-        *owners, name = dotted.split(".")
-        importers = self.modules.importing(self._sdks)
+    @memoized(None)
+    def _kept_trace(self, root: ir.Scope, focus: Focus) -> Trace | None:
+        traces = self.ask(root, focus, lambda trace: [trace])
+        return traces[0] if traces else None
 
-        def is_near(source: Source) -> bool:
-            return source in importers and all(source.has_word(each.encode()) for each in owners)
+    @memoized(())
+    def invocations(self, function: ir.Function) -> tuple[ir.Syntax, ...]:
+        """Where it is called, be it out of a table, or handed to code that will call it."""
+        if function.kind == "constructor":
+            return self.linker.callers(function)
+        return tuple(site.operand for site in self.uses(function) if site.role is not Role.IDLE)
 
-        return self.modules.named(name, part, is_near) if importers else []
+    def outer(self, function: ir.Function) -> list[ir.Function]:
+        """The functions that invoke it. Too many tell nothing of it, and count as none."""
+        scopes = dict.fromkeys(map(nav.scope_of, self.invocations(function)))
+        found = [each for each in scopes if isinstance(each, ir.Function) and each is not function]
+        return found if len(found) <= _MOST_CALLERS else []
 
-    def outside_mentions(self, dotted: str, part: Part) -> list[ir.Syntax]:
-        """Where something that an SDK defines is named, through any alias."""
-        name = dotted.rpartition(".")[2]
-        found = []
-        for node in self.outside_named(dotted, part):
-            if isinstance(node, ir.Import):
-                aliases = (
-                    self.modules.of(node).names.get(node.name, ()) if node.name != name else ()
-                )
-                found += [each for each in aliases if self.outside_symbol(each).endswith(name)]
-            elif self.outside_symbol(node):
-                found.append(node)
+    def climb(
+        self,
+        start: Iterable[ir.Function],
+        levels: int,
+        is_passed: Callable[[ir.Function], object] = bool,
+    ) -> dict[ir.Function, list[ir.Function]]:
+        """The functions and their callers, innermost first, each with the callers taken."""
+        found: dict[ir.Function, list[ir.Function]] = {}
+        for level in range(levels + 1):
+            fresh = [each for each in dict.fromkeys(start) if each not in found]
+            found |= {f: self.outer(f) if level < levels and is_passed(f) else [] for f in fresh}
+            start = [caller for each in fresh for caller in found[each]]
         return found
 
+    def with_computed(self, origins: Sequence[ir.Syntax]) -> list[ir.Syntax]:
+        """The origins, and every constant that is added up or formatted from one of them."""
+        found = list(origins)
+        seen = set(found)
+        for origin in found:  # grows with each sum
+            kind = type(self.origins(origin).only)
+            for site in self.uses(origin):
+                total = site.consumer
+                is_sum = getattr(total, "operator", "") in ("+", "-") and total not in seen
+                if is_sum and type(self.origins(total).only) is kind:
+                    seen.add(total)
+                    found.append(total)
+        return found
+
+    def functions_at(self, node: ir.Syntax | None) -> list[ir.Function]:
+        """Those that an expression is or names, by itself or as text."""
+        if isinstance(node, ir.Literal):
+            found: Iterable[object] = self.modules.of(node).names.get(str(node.value), ())
+        else:
+            found = (node, *self.linker.definitions(node)) if node else ()
+        return [each for each in found if isinstance(each, ir.Function)]
+
     def outside_symbol(self, node: ir.Syntax) -> str:
-        """The dotted path of what the expression names in an SDK, or ""."""
-        for each in self.resolver.definitions(node):
-            if isinstance(each, Namespace) and each.is_outside_in(self._outside.packages):
-                return each.dotted
-        return ""
+        """The dotted path of what the expression names outside the project, or ""."""
+        found = (each for each in self.linker.definitions(node) if isinstance(each, Namespace))
+        return next((each.dotted for each in found if each.package), "")
 
     def values_below(self, roots: Iterable[ir.Syntax]) -> Iterator[ir.Scalar]:
-        """The literals written, and the values of the constants named."""
-        for node in ir.walk(*roots):
-            if isinstance(node, ir.Literal):
-                yield node.value
-            elif ir.name_of(node).isupper() or getattr(node, "operator", "") == "+":
-                yield from self.values(node).known
+        """The literals written, and the constants that are named or put together."""
+        for node in nav.walk(*roots):
+            is_named = isinstance(node, ir.Name | ir.Get) and not nav.is_callee(node)
+            if is_named and isinstance(node.parent, ir.Get) and node.parent.base is node:  # type: ignore[union-attr]
+                continue
+            if is_named or isinstance(node, ir.Literal) or getattr(node, "operator", "") == "+":
+                yield from self.origins(node).known

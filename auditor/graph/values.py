@@ -1,204 +1,203 @@
-"""Looking back: the constant values that an expression may have."""
+"""What an expression may stand for, and what a run records. All compare by identity."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import islice
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Literal
 
 from msgspec import Struct
 
-from auditor.graph.memo import memoized
-from auditor.graph.resolver import Definition, Namespace, Resolver
+from auditor.graph.guards import START, Guard, Path
 from auditor.syntax import ir
-from auditor.workspace.module import within
 
-_MOST_VALUES = 256
-_LONGEST_TEXT = 2000
-_MOST_ALIASES = 8
+Via = tuple[ir.Syntax, ...]
+"""The calls that were entered on the way to a place, outermost first."""
 
 
-class Outside(Struct, frozen=True):
-    """The constants that the project may import from packages that we cannot read."""
+class Focus(Struct, frozen=True):
+    """What a question is about. A run enters only the calls that this makes worth entering."""
 
-    packages: Sequence[str]
-    constants: Mapping[str, int | str | tuple[str, ...]]
-
-    def values(self, symbol: Namespace) -> tuple[ir.Scalar, ...]:
-        value = self.constants.get(symbol.name, ()) if symbol.is_outside_in(self.packages) else ()
-        return value if isinstance(value, tuple) else (value,)
-
-
-class Values(Struct, frozen=True):
-    """An expression's possible values; for a collection, its members."""
-
-    known: tuple[ir.Scalar, ...] = ()
-    is_complete: bool = False
-
-    @staticmethod
-    def union(parts: Iterable["Values"]) -> "Values":
-        parts = list(parts)
-        known = dict.fromkeys(value for part in parts for value in part.known)
-        is_complete = all(part.is_complete for part in parts) and len(known) <= _MOST_VALUES
-        return Values(tuple(islice(known, _MOST_VALUES)), is_complete)
+    texts: frozenset[ir.Scalar] = frozenset()
+    """These constants are marked, and so is all that holds one or is made from one."""
+    places: frozenset[ir.Syntax] = frozenset()
+    """Where names stand for those constants, and whatever else should be watched."""
+    leads: frozenset[ir.Function] = frozenset()
+    """Always entered."""
+    matters: Callable[[Atom], bool] = lambda _: False
+    """The tests that the question will decide, beside those against a marked constant."""
+    follows_texts: bool = True
+    """Whether to enter a call that is given a marked constant by itself."""
+    follows_choices: bool = False
+    """Whether to enter the calls that run only when something equals a marked constant."""
+    follows_answers: bool = False
+    """Whether a call that takes something marked out of sight gives something marked, or raises."""
 
 
-UNKNOWN = Values()
+class _Value(Struct, eq=False, kw_only=True):
+    is_marked: bool = False
 
 
-class Evaluator:
-    def __init__(self, resolver: Resolver, outside: Outside) -> None:
-        self.resolver = resolver
-        self._outside = outside
+class Constant(_Value):
+    node: ir.Syntax
+    value: ir.Scalar | ir.Bind
+    """An enum's member with no value of its own is its definition."""
 
-    def value(self, node: ir.Syntax | None) -> ir.Scalar:
-        """The one value that the expression must have, else None."""
-        found = self.values(node) if node else UNKNOWN
-        return found.known[0] if found.is_complete and len(found.known) == 1 else None
 
-    def text(self, node: ir.Syntax | None) -> str:
-        value = self.value(node)
-        return value if isinstance(value, str) else ""
+class Write(Struct, eq=False):
+    """With no `key` it spreads the value's own entries, and with no `value` it deletes."""
 
-    def behind(self, node: ir.Syntax) -> ir.Syntax:
-        """The expression that a name stands for, where it has just one; else the node itself."""
-        for _ in range(_MOST_ALIASES):
-            match self.resolver.definitions(node):
-                case [ir.Bind(value=value)] if value:
-                    node = value
-                case _:
-                    break
-        return node
+    time: int
+    guard: Guard
+    key: Value | None
+    value: Value | None
+    node: ir.Syntax
 
-    @memoized(UNKNOWN)
-    def values(self, node: ir.Syntax) -> Values:
-        match node:
-            case ir.Literal(value=value):
-                return Values((value,), True)
-            case ir.Operation(operator="+" | "-", operands=operands):
-                return self._arithmetic(node, [self.values(each) for each in operands])
-            case ir.Operation(operator="range", operands=[low, high]):
-                first, last = self.value(low), self.value(high)
-                if isinstance(first, int) and isinstance(last, int) and last - first < _MOST_VALUES:
-                    return Values(tuple(range(first, last)), True)
-            case ir.Record(entries=entries):
-                keys = (each.key if isinstance(each, ir.Entry) else each for each in entries)
-                return Values.union(map(self.values, keys))
-            case ir.Name() | ir.Get(is_attribute=True) if found := self.resolver.definitions(node):
-                if not is_enum_value(node):
-                    return Values.union(map(self._defined, found))
-            case ir.Get(is_attribute=False) if entries := self._looked_up(node):
-                return Values.union(map(self.values, entries))
-            case ir.Call(callee=callee) if found := self.resolver.definitions(callee):
-                return Values.union(self._returned(each) for each in found)
-        parts = alternatives(node)
-        return Values.union(map(self.values, parts)) if parts or is_empty(node) else UNKNOWN
 
-    def _defined(self, definition: Definition) -> Values:
-        match definition:
-            case Namespace() if known := self._outside.values(definition):
-                return Values(known, True)
-            case ir.Bind(value=value, annotation=annotation) if source := value or annotation:
-                return self.values(source)
-            case ir.Class(body=body) if is_enum(definition):
-                return Values.union(self.values(each) for each in body if isinstance(each, ir.Bind))
-            case ir.Parameter(value=default) if default:
-                return Values(self.values(default).known)
-        return UNKNOWN
+class _Mutable(_Value):
+    node: ir.Syntax
+    writes: list[Write] = []
+    birth: Path = START
+    """Its writes have their guards from here on."""
+    borrowers: list[Symbol] = []
+    """The calls that were given it and not entered. They may have changed it."""
 
-    def _looked_up(self, read: ir.Get) -> list[ir.Syntax]:
-        """What a constant table holds under the key."""
-        is_constant = ir.name_of(read.base).isupper()
-        key = self.value(read.key) if is_constant else None
-        match self.behind(read.base) if isinstance(key, int) else None:
-            case ir.Items(items=items) if not any(isinstance(each, ir.Spread) for each in items):
-                return items[key:][:1] if isinstance(key, int) else []
-        return [
-            entry.value
-            for table in (self.resolver.definitions(read.base) if key is not None else ())
-            if isinstance(table, ir.Bind) and isinstance(table.value, ir.Record)
-            for entry in table.value.entries
-            if isinstance(entry, ir.Entry) and self.value(entry.key) == key
-        ]
 
-    def _returned(self, callee: Definition) -> Values:
-        """Only of a function that is one `return`: a constant in another form."""
-        match callee:
-            case ir.Function(body=[ir.Exit(kind="return", value=value)]) if value:
-                return self.values(value)
-        return UNKNOWN
+class Record(_Mutable):
+    """A dict, or an object of one of the project's classes."""
 
-    def _arithmetic(self, node: ir.Operation, parts: list[Values]) -> Values:
-        if any(self.is_collection(each) for each in node.operands):
-            return Values.union(parts) if node.operator == "+" else UNKNOWN
-        if not all(part.is_complete and len(part.known) == 1 for part in parts):
-            return UNKNOWN
-        terms = [part.known[0] for part in parts]
-        numbers = [term for term in terms if isinstance(term, int)]
-        if len(numbers) == len(terms) and not _is_formatted(node):
-            first, rest = numbers[0], sum(numbers[1:])
-            total = first + rest if node.operator == "+" else first - rest
-            return Values((total,), True) if abs(total) < 2**63 else UNKNOWN
-        text = "".join(map(str, terms))
-        return (
-            Values((text,), True) if node.operator == "+" and len(text) < _LONGEST_TEXT else UNKNOWN
+    kind: ir.Class | None = None
+
+
+class Symbol(_Mutable):
+    """A value that is not known, or not yet: a parameter, a field, a call's result."""
+
+    name: str = ""
+    base: Value | None = None
+    """What it is a field or a member of."""
+    parts: tuple[Value, ...] = ()
+    """What it is computed from."""
+    call: Event | None = None
+    fields: dict[object, Symbol] = {}
+
+
+class Items(_Value):
+    node: ir.Syntax
+    members: list[tuple[Guard, Value]]
+    is_open: bool = False
+
+
+class Closure(_Value):
+    """A function or a class, with the receiver and the arguments that are bound to it."""
+
+    node: ir.Function | ir.Class
+    frame: Frame | None = None
+    receiver: Value | None = None
+    bound: Event | None = None
+
+
+class Choice(_Value):
+    options: list[tuple[Guard, Value]]
+
+
+Value = Constant | Record | Symbol | Items | Closure | Choice
+
+
+class Frame(Struct, eq=False):
+    """One activation of a function."""
+
+    scope: ir.Syntax | None = None
+    via: Via = ()
+    outer: Frame | None = None
+    """The frame that the function was defined in."""
+    detours: int = 0
+    """How many calls were entered since the last lead."""
+    variables: dict[int, list[tuple[Path, Value]]] = {}
+    """The assignments to each, in order."""
+    results: list[tuple[Path, Value]] = []
+    yields: list[tuple[Path, Value]] = []
+    seen: dict[ir.Syntax, Guard] | None = None
+
+
+class Event(Struct, eq=False):
+    """A call, or a meeting with a watched place."""
+
+    node: ir.Syntax
+    frame: Frame
+    path: Path
+    time: int
+    value: Value
+    """The callee, or the place's value."""
+    arguments: tuple[Value, ...] = ()
+    named: Record | None = None
+    result: Value | None = None
+    is_entered: bool = False
+
+    @property
+    def guard(self) -> Guard:
+        return self.path.guard
+
+    @property
+    def given(self) -> tuple[Value, ...]:
+        named = (each.value for each in self.named.writes if each.value) if self.named else ()
+        return (*self.arguments, *named)
+
+
+class Atom(Struct, eq=False):
+    """A test of a value that is not known."""
+
+    relation: Literal[
+        "==",
+        "<",
+        "<=",
+        ">",
+        ">=",
+        "holds",
+        "starts with",
+        "in",
+        "true",
+        "is a",
+        "raises",
+        "any",
+        "vague",
+    ]
+    """ "holds" is `in` from the container's side; "any" is a matter of chance, and
+    "vague" stands for a condition that grew too large."""
+    subject: Symbol | None
+    other: Value | None
+    node: ir.Syntax
+    time: int
+    via: Via = ()
+
+    @property
+    def constant(self) -> ir.Scalar | ir.Bind:
+        return self.other.value if isinstance(self.other, Constant) else None
+
+    @property
+    def presence(self) -> tuple[str, bool]:
+        """The key whose presence it tests, or "", and whether it holds when the key is there."""
+        if self.relation == "holds":
+            return self.constant if isinstance(self.constant, str) else "", True
+        is_null = (
+            self.relation == "==" and isinstance(self.other, Constant) and self.constant is None
         )
-
-    @memoized(False)
-    def is_collection(self, node: ir.Syntax) -> bool:
-        if isinstance(node, ir.Operation) and node.operator == "+":
-            return any(map(self.is_collection, node.operands))
-        return isinstance(node, ir.Items) or any(
-            isinstance(each, ir.Bind) and each.value and self.is_collection(each.value)
-            for each in self.resolver.definitions(node)
-        )
+        is_test = self.subject and (is_null or self.relation in ("true", "is a"))
+        return self.subject.name if self.subject and is_test else "", not is_null
 
 
-def alternatives(node: ir.Syntax) -> Sequence[ir.Syntax]:
-    """The parts whose values pass unchanged into the expression's own."""
-    match node:
-        case ir.Items(items=parts) | ir.Logic(operator="or", operands=parts):
-            return parts
-        case ir.Operation(operator="convert" | "each" | "one-of" | "|", operands=parts):
-            return parts
-        case ir.Branch(is_expression=True):
-            return [*node.then, *node.otherwise]
-        case ir.Spread(value=value) | ir.Bind(value=value) if value:
-            return [value]
-        case ir.Get(base=base) if is_enum_value(node) or _is_position(node):
-            return [base]
-        case ir.Call(callee=ir.Name(name="max" | "min"), arguments=parts):
-            return parts
-    return ()
-
-
-def is_enum(definition: ir.Class) -> bool:
-    return any(ir.name_of(base).endswith("Enum") for base in definition.bases)
-
-
-def is_enum_value(node: ir.Syntax) -> bool:
-    return (
-        isinstance(node, ir.Get)
-        and node.is_attribute
-        and node.name == "value"
-        and isinstance(node.base, ir.Get | ir.Name)
-        and ir.name_of(node.base)[:1].isupper()
-    )
-
-
-def is_empty(node: ir.Syntax) -> bool:
-    return isinstance(node, ir.Items) and not node.items
-
-
-def returns(function: ir.Function) -> list[ir.Syntax]:
-    exits = (node for node in within(function) if isinstance(node, ir.Exit))
-    return [node.value for node in exits if node.value and node.kind in ("return", "yield")]
-
-
-def _is_position(node: ir.Get) -> bool:
-    """`VERSIONS[0]`, but not a part of an unpacked result, whose parts are unlike each other."""
-    is_index = isinstance(node.key, ir.Literal) and isinstance(node.key.value, int)
-    return is_index and ir.name_of(node.base).isupper()
-
-
-def _is_formatted(node: ir.Operation) -> bool:
-    return all(
-        isinstance(each, ir.Operation) and each.operator == "convert" for each in node.operands
-    )
+def provenance(value: Value | None, skipped: Collection[Value] = ()) -> Iterator[Value]:
+    """The value and all that it was made from, nearest first."""
+    pending, seen = [value] if value else [], {value, *skipped}
+    for each in pending:  # grows with each source
+        yield each
+        sources: tuple[Value | None, ...] = ()
+        if isinstance(each, Symbol):
+            sources = (each.base, *each.parts)
+        elif isinstance(each, Record):
+            sources = tuple(write.value for write in each.writes)
+        elif isinstance(each, Items | Choice):
+            sources = tuple(
+                v for _, v in (each.members if isinstance(each, Items) else each.options)
+            )
+        fresh = [source for source in dict.fromkeys(sources) if source and source not in seen]
+        seen.update(fresh)
+        pending += fresh

@@ -4,9 +4,9 @@ import re
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from auditor.auditing.reporter import citation
 from auditor.base.errors import AuditError
 from auditor.base.toml import suggestion
-from auditor.checks.reporter import citation
 from auditor.spec.loader import load_spec
 from auditor.spec.manual import Page, load_manual
 from auditor.spec.model import Error, Spec

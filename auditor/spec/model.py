@@ -221,6 +221,7 @@ class Requirement(Table, frozen=True):
     needs: str
     otherwise: str
     cite: str
+    symbols: tuple[str, ...] = ()
 
 
 class ChangelogItem(Table, frozen=True):

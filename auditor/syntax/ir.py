@@ -2,6 +2,9 @@
 
 A tree depends on one file's content alone, so it can be cached by content. Offsets count code
 points in the file's text with newlines normalised. Nodes compare and hash by identity.
+
+Scoping is settled by the front end: whatever binds or reads a name has a `variable`, a number that
+is the same for just those that share one. It is 0 where the file does not bind the name.
 """
 
 from __future__ import annotations
@@ -9,7 +12,6 @@ from __future__ import annotations
 import typing
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import TypeVar
 
 from msgspec import Struct
 
@@ -18,16 +20,24 @@ Operator = typing.Literal[
     "+",  # numbers, text or lists; also text with values formatted into it
     "-",
     "|",
-    "convert",  # the same value in another type or a copy of it
+    "convert",  # the same value in another type
+    "copy",
     "serialize",  # to JSON text
     "each",  # any one member of a collection
+    "pairs",  # of a record's keys and values
+    "values",
+    "any",
+    "all",
     "range",  # from the first operand up to, but without, the second
     "one-of",  # a type that admits only the operands
-    "merge",  # later operands are written into the first
+    "instance-of",
+    "merge",  # the second operand's entries or members are added to the first
     "delete",
+    "partial",  # a function, with some of its arguments
+    "super",  # the receiver, as its class's bases see it
+    "caught",  # the error that a handler has taken
 ]
-Relation = typing.Literal["==", "!=", "<", "<=", ">", ">=", "in", "not in"]
-N = TypeVar("N", bound="Node")
+Relation = typing.Literal["==", "!=", "<", "<=", ">", ">=", "in", "not in", "starts with"]
 
 
 class _Linked(Struct, kw_only=True, array_like=True, omit_defaults=True, eq=False, tag=True):
@@ -53,6 +63,7 @@ class Literal(Node):
 
 class Name(Node):
     name: str
+    variable: int = 0
 
 
 class Get(Node):
@@ -167,17 +178,20 @@ class Bind(Node):
     target: Syntax
     value: Syntax | None
     annotation: Syntax | None = None
+    alias: Syntax | None = None
+    """The key that a model's field has on the wire."""
+    if_absent: bool = False
 
     @property
     def name(self) -> str:
         return name_of(self.target)
 
     def children(self) -> Sequence[Syntax]:
-        return [part for part in (self.annotation, self.value, self.target) if part]
+        return [part for part in (self.annotation, self.alias, self.value, self.target) if part]
 
 
 class Import(Node):
-    """Binds `name` to a module or to its `member`; "*" binds them all.
+    """Binds `name` to a module or to its `member`; "*" binds them all, and "" none.
 
     `level` is 0 for an absolute import, 1 for this package, 2 for its parent.
     """
@@ -186,6 +200,7 @@ class Import(Node):
     module: str
     member: str = ""
     level: int = 0
+    variable: int = 0
 
 
 class Branch(Node):
@@ -216,10 +231,11 @@ class Try(Node):
     body: list[Syntax]
     handlers: list[Handler]
     otherwise: list[Syntax]
+    cleanup: list[Syntax] = []
     must_fail: bool = False
 
     def children(self) -> Sequence[Syntax]:
-        return (*self.body, *self.handlers, *self.otherwise)
+        return (*self.body, *self.handlers, *self.otherwise, *self.cleanup)
 
 
 class Loop(Node):
@@ -227,9 +243,11 @@ class Loop(Node):
 
     body: list[Syntax]
     is_expression: bool = False
+    otherwise: list[Syntax] = []
+    """Runs unless the loop is broken off."""
 
     def children(self) -> Sequence[Syntax]:
-        return self.body
+        return (*self.body, *self.otherwise)
 
 
 class Exit(Node):
@@ -249,12 +267,16 @@ class Assert(Node):
 
 
 class Parameter(Node):
-    """`value` is the default. A receiver is the object that a method is called on."""
+    """`value` is the default. A receiver is the object that a method is called on.
+
+    `rest` collects the other unnamed arguments, and `options` the other named ones.
+    """
 
     name: str
-    kind: typing.Literal["plain", "receiver", "rest"]
+    kind: typing.Literal["plain", "receiver", "rest", "options"]
     value: Syntax | None = None
     annotation: Syntax | None = None
+    variable: int = 0
 
     def children(self) -> Sequence[Syntax]:
         return [part for part in (self.annotation, self.value) if part]
@@ -266,7 +288,9 @@ class Function(Node):
     parameters: list[Parameter]
     body: list[Syntax]
     annotation: Syntax | None = None
-    is_constructor: bool = False
+    kind: typing.Literal["plain", "constructor", "property", "abstract", "fixture"] = "plain"
+    """A fixture's value is given to the tests that have a parameter of its name."""
+    variable: int = 0
 
     def children(self) -> Sequence[Syntax]:
         returns = (self.annotation,) if self.annotation else ()
@@ -278,6 +302,9 @@ class Class(Node):
     decorators: list[Syntax]
     bases: list[Syntax]
     body: list[Syntax]
+    is_enum: bool = False
+    variable: int = 0
+    members: dict[str, int] = {}
 
     def children(self) -> Sequence[Syntax]:
         return (*self.decorators, *self.bases, *self.body)
@@ -287,6 +314,7 @@ class File(Node):
     body: list[Syntax]
     comments: list[int] = []
     """Where each comment starts."""
+    members: dict[str, int] = {}
     path: str = ""  # set when linked
 
     def children(self) -> Sequence[Syntax]:
@@ -299,6 +327,7 @@ Syntax = (
     | Try | Loop | Exit | Assert | Parameter | Function | Class | File
 )  # fmt: skip
 Scope = Function | Class | File
+Binding = Bind | Import | Parameter | Function | Class
 
 
 def _text(node: Syntax) -> str:
@@ -310,63 +339,3 @@ def name_of(node: Syntax | None) -> str:
     if isinstance(node, Call):
         return name_of(node.callee)
     return getattr(node, "name", "")
-
-
-def walk(*roots: Syntax) -> Iterator[Syntax]:
-    """The roots and all below them, parents first."""
-    pending = list(reversed(roots))
-    while pending:
-        node = pending.pop()
-        yield node
-        pending.extend(reversed(node.children()))
-
-
-def find(kind: type[N], *roots: Syntax) -> Iterator[N]:
-    return (node for node in walk(*roots) if isinstance(node, kind))
-
-
-def ancestry(node: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
-    """Each (child, parent) pair from the node up to its file."""
-    while node.parent:
-        yield node, node.parent
-        node = node.parent
-
-
-def enclosing(node: Syntax, kind: type[N]) -> N | None:
-    parent = node.parent
-    while parent and not isinstance(parent, kind):
-        parent = parent.parent
-    return parent if isinstance(parent, kind) else None
-
-
-def path_of(node: Syntax) -> str:
-    while node.parent:
-        node = node.parent
-    assert isinstance(node, File)
-    return node.path
-
-
-def is_within(node: Syntax, outer: Syntax) -> bool:
-    return node is outer or any(parent is outer for _, parent in ancestry(node))
-
-
-def block_of(node: Syntax) -> Sequence[Syntax]:
-    """The statements among which the node stands; empty for a part of an expression."""
-    for field in ("body", "then", "otherwise"):
-        block: Sequence[Syntax] = getattr(node.parent, field, ())
-        if node in block:
-            return block
-    return ()
-
-
-def always_exits(block: Sequence[Syntax]) -> bool:
-    match block:
-        case [*_, Exit(kind=kind)]:
-            return kind != "yield"
-        case [*_, Branch(then=then, otherwise=otherwise)]:
-            return always_exits(then) and always_exits(otherwise)
-    return False
-
-
-def is_annotation(node: Syntax) -> bool:
-    return any(getattr(parent, "annotation", None) is child for child, parent in ancestry(node))

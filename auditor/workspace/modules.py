@@ -3,15 +3,14 @@
 Every search first narrows the files by their bytes, so most are never parsed.
 """
 
-import posixpath
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum, auto
-from functools import cached_property
 
 from auditor.base.errors import UnreadableError
-from auditor.base.source import Source, WordIndex, folders, shared_start
+from auditor.base.source import Source, WordIndex
+from auditor.languages.python.language import PYTHON
 from auditor.syntax import ir
+from auditor.syntax.navigation import path_of
 from auditor.workspace.inventory import Inventory
 from auditor.workspace.module import Module
 from auditor.workspace.parsing.trees import Trees
@@ -46,18 +45,14 @@ class Modules:
         self._failed: dict[str, UnreadableError] = {}
         self._trees = trees
         self._loaded: dict[str, Module] = {}
-        self._by_suffix: dict[str, list[tuple[str, str]]] = defaultdict(list)
-        for path in self.sources:
-            if path.endswith(".py"):
-                parts = path.removesuffix(".py").removesuffix("/__init__").split("/")
-                for cut in range(len(parts)):
-                    self._by_suffix[".".join(parts[cut:])].append(("/".join(parts[:cut]), path))
+        self.language = PYTHON
+        self.locate = self.language.locator(self.sources, inventory.tests)
 
     def of(self, node: ir.Syntax) -> Module:
-        return self._loaded[ir.path_of(node)]
+        return self._loaded[path_of(node)]
 
     def is_test(self, node: ir.Syntax) -> bool:
-        return ir.path_of(node) in self.inventory.tests
+        return path_of(node) in self.inventory.tests
 
     def part_of(self, node: ir.Syntax) -> Part:
         return Part.TESTS if self.is_test(node) else Part.PRODUCTION
@@ -135,47 +130,35 @@ class Modules:
         modules = self._select(mentioning, self._parts[part], near)
         return [node for module in modules for node in module.names.get(name, ())]
 
+    def defining(self, name: str) -> list[Source]:
+        """The production files that seem to define a function of that name."""
+        mentioning = self._words[Part.PRODUCTION].holding(name.encode())
+        return [source for source in mentioning if self.language.may_define(source, name)]
+
+    def importers_of(self, path: str) -> list[Module]:
+        """The production files that import this one."""
+        word = self.language.module_word(path).encode()
+        mentioning = self.load(self._words[Part.PRODUCTION].holding(word))
+        return [each for each in mentioning if path in self.imported_by(each)]
+
+    def imported_by(self, module: Module) -> set[str]:
+        names = (
+            (each, name)
+            for each in module.imports
+            for name in (each.module, f"{each.module}.{each.member}".lstrip("."))
+        )
+        return set(
+            filter(
+                None, (self.locate(name, module.source.path, each.level) for each, name in names)
+            )
+        )
+
     def importing(self, packages: Collection[str]) -> frozenset[Source]:
         """The files that seem to import one of the packages."""
         if (key := tuple(packages)) not in self._importers:
             sources = self.sources.values() if self.is_spoken and packages else ()
             self._importers[key] = frozenset(s for s in sources if s.may_import(key))
         return self._importers[key]
-
-    def locate(self, dotted: str, importer: str, level: int = 0) -> str | None:
-        """The path of the project's own module of that name, as the importer would find it."""
-        if level:
-            folder = importer
-            for _ in range(level):
-                folder = posixpath.dirname(folder)
-            stem = posixpath.join(folder, *dotted.split(".")).rstrip("/")
-            paths = (posixpath.join(stem, "__init__.py"), f"{stem}.py")
-            return next((path for path in paths if path in self.sources), None)
-        visible = [
-            (len(shared_start(path, importer)), -len(path), path)
-            for root, path in self._by_suffix.get(dotted, ())
-            if path != importer or path.endswith("__init__.py")
-            if self._is_on_path(root, dotted.partition(".")[0], importer)
-        ]
-        return max(visible)[-1] if visible else None
-
-    def _is_on_path(self, root: str, top: str, importer: str) -> bool:
-        if root and f"{root}/__init__.py" in self.sources:
-            return False
-        is_package = posixpath.join(root, top, "__init__.py") in self.sources
-        is_beside = not root or importer.startswith(f"{root}/")
-        is_published = posixpath.basename(root) == "src" or (
-            is_package and root not in self._test_folders
-        )
-        return is_beside or is_published
-
-    @cached_property
-    def _test_folders(self) -> set[str]:
-        """Folders with tests and no production code below them. Their packages are private."""
-        production = {
-            above for path in self.sources.keys() - self.inventory.tests for above in folders(path)
-        }
-        return {above for path in self.inventory.tests for above in folders(path)} - production
 
 
 def _shortest(texts: set[bytes]) -> list[bytes]:

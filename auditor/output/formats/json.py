@@ -16,6 +16,7 @@ def render_json(result: Result, shown: Sequence[Finding]) -> str:
         "files_read": result.files_read,
         "unread_languages": result.unread_languages,
         "hidden": len(result.findings) - len(shown),
+        "undecided": result.undecided,
         "suppressed": result.suppressed,
         "baselined": result.baselined,
         "unmatched_in_baseline": result.unmatched_in_baseline,

@@ -6,9 +6,9 @@ from collections.abc import Mapping, Sequence
 from msgspec import Struct
 
 from auditor.auditing.pipeline import Outcome, result_of
+from auditor.auditing.reporter import citation
 from auditor.base.finding import Finding, Result, Severity
 from auditor.base.source import Source
-from auditor.checks.reporter import citation
 from auditor.output.report.history import History, read_history
 from auditor.output.report.values import ValueRow, value_rows
 from auditor.spec.model import is_listed

@@ -5,13 +5,14 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
+from auditor.auditing.reporter import place_of
 from auditor.base.finding import Place
 from auditor.base.words import quoted
-from auditor.checks.reporter import place_of
 from auditor.facts import Facts
-from auditor.facts.wire import UNSTATED, WireValue
-from auditor.graph.flow import Role
+from auditor.facts.tests.wire import UNSTATED, WireValue
+from auditor.graph.uses import Role
 from auditor.syntax import ir
+from auditor.syntax.navigation import path_of
 
 
 class ValueRow(Struct, frozen=True):
@@ -32,7 +33,7 @@ class ValueRow(Struct, frozen=True):
 def value_rows(facts: Facts, covers: Callable[[str], bool]) -> list[ValueRow]:
     groups: dict[tuple[int | str, str], list[WireValue]] = defaultdict(list)
     for wire in facts.wire_values:
-        if covers(ir.path_of(wire.node)):
+        if covers(path_of(wire.node)):
             value = facts.names.normal(wire.value) if isinstance(wire.value, str) else wire.value
             groups[value, wire.meaning].append(wire)
     rows = [_row(group, facts) for group in groups.values()]
@@ -43,7 +44,7 @@ def value_rows(facts: Facts, covers: Callable[[str], bool]) -> list[ValueRow]:
 
 def _row(group: list[WireValue], facts: Facts) -> ValueRow:
     def places(nodes: Iterable[ir.Syntax]) -> list[Place]:
-        return sorted({place_of(node, facts.program.modules) for node in nodes})
+        return sorted({place_of(node, facts.modules) for node in nodes})
 
     first = group[0]
     sites = [site for wire in group for site in wire.sites]

@@ -3,6 +3,7 @@
 import libcst as cst
 
 from auditor.base.errors import UnreadableError
+from auditor.languages.python.walker.scopes import settle_scopes
 from auditor.languages.python.walker.statements import StatementWalker
 from auditor.syntax import ir
 
@@ -16,4 +17,6 @@ def lower_python(text: str) -> ir.File:
     except (cst.CSTValidationError, cst.CSTLogicError, SyntaxError) as error:
         raise UnreadableError(f"it has a syntax error ({error})") from error
     walker = StatementWalker(text)
-    return ir.File(0, len(text), walker.statements(module.body), walker.finish())
+    tree = ir.File(0, len(text), walker.statements(module.body), walker.finish())
+    settle_scopes(tree, walker.declared_outer)
+    return tree

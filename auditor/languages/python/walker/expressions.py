@@ -16,7 +16,6 @@ _ARITHMETIC: dict[type, ir.Operator] = {
     cst.Subtract: "-",
     cst.SubtractAssign: "-",
     cst.BitOr: "|",
-    cst.BitOrAssign: "|",
 }
 _RELATIONS: dict[type, ir.Relation] = {
     cst.Equal: "==",
@@ -129,7 +128,7 @@ class ExpressionWalker(Cursor):
                 parameter.annotation = self.annotation(each.annotation)
                 parameter.value = self.optional(each.default)
                 if each is node.star_arg or each is node.star_kwarg:
-                    parameter.kind = "rest"
+                    parameter.kind = "rest" if each is node.star_arg else "options"
                 elif is_method and not lowered:
                     parameter.kind = "receiver"
                 lowered.append(parameter)

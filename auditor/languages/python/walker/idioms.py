@@ -3,8 +3,24 @@
 from auditor.syntax import ir
 
 _COLLECTIONS = {"list", "tuple", "sorted", "set", "frozenset"}
-_CONVERTERS = {"int", "str", "bytes", "bool", "deepcopy", "MappingProxyType"}
-_CONVERTING_METHODS = {"encode", "decode", "copy", "lower", "casefold", "strip"}
+_FUNCTIONS: dict[str, ir.Operator] = {
+    **dict.fromkeys(("int", "str", "bytes", "bool", "MappingProxyType"), "convert"),
+    **dict.fromkeys(("copy", "deepcopy", "asdict"), "copy"),
+    "any": "any",
+    "all": "all",
+}
+_METHODS: dict[str, ir.Operator] = {
+    **dict.fromkeys(("encode", "decode", "lower", "casefold", "strip", "keys"), "convert"),
+    **dict.fromkeys(("copy", "model_dump", "_asdict"), "copy"),
+    "model_dump_json": "serialize",
+    "items": "pairs",
+    "values": "values",
+}
+# Each gives the value of its first argument, sooner or later.
+_WAITING = {"wait_for", "shield", "create_task", "ensure_future", "enter_async_context"}
+# Each calls the argument at that position with those that follow it.
+_CALLING = {"to_thread": 0, "run_sync": 0, "start_soon": 0, "run_in_executor": 1}
+_IMPORTING = {"importorskip", "import_module"}
 _ASSERTED_RELATIONS: dict[str, ir.Relation] = {
     "assertEqual": "==",
     "assertDictEqual": "==",
@@ -41,13 +57,27 @@ def simplify_call(call: ir.Call) -> ir.Syntax:
                 "raise",
                 ir.Call(start, end, ir.Name(start, start, "SystemExit"), arguments),
             )
-        case ir.Name(name="dict"), _:
-            return ir.Record(start, end, [_as_entry(argument) for argument in arguments])
+        case ir.Name(name="dict" | "OrderedDict"), _:
+            entries = [entry for argument in arguments for entry in _as_entries(argument)]
+            return ir.Record(start, end, entries)
+        case ir.Name(name="super"), _:
+            return ir.Operation(start, end, "super", arguments)
+        case _, [_, *_] if name == "partial":
+            bound = ir.Call(start, end, arguments[0], arguments[1:])
+            return ir.Operation(start, end, "partial", [bound])
+        case _ if name in _CALLING and len(arguments) > (at := _CALLING[name]):
+            return ir.Call(start, end, arguments[at], arguments[at + 1 :])
+        case _, [ir.Call() as awaited, *options] if name in _WAITING or _is_in(call, "asyncio.run"):
+            return _with_remainder(ir.Operation(start, end, "convert", [awaited]), options)
+        case _, [ir.Literal(value=str(module)), *_] if name in _IMPORTING and module[:1] != ".":
+            return ir.Import(start, end, "", module)
+        case ir.Get(base=base), _ if name in _METHODS and (name[:5] == "model" or not arguments):
+            return _with_remainder(ir.Operation(start, end, _METHODS[name], [base]), arguments)
         case _, [value, *options] if name == "dumps":
             encoded = ir.Operation(start, end, "serialize", [value])
             return _with_remainder(encoded, options)
         case ir.Get(base=base), _ if name == "update":
-            written = ir.Record(start, end, [_as_entry(argument) for argument in arguments])
+            written = ir.Record(start, end, [e for each in arguments for e in _as_entries(each)])
             return ir.Operation(start, end, "merge", [base, written])
         case _ if any(isinstance(argument, ir.Entry | ir.Spread) for argument in arguments):
             return call
@@ -64,10 +94,19 @@ def _method(call: ir.Call, base: ir.Syntax, name: str) -> ir.Syntax:
             read = ir.Get(start, end, base, key, default=absent)
             return read if name == "get" else ir.Operation(start, end, "delete", [read])
         case "setdefault" | "add_header" | "putheader", [key, value]:
-            return ir.Bind(start, end, ir.Get(start, key.end, base, key), value)
-        case _, [] | [ir.Literal(value=str())] if name in _CONVERTING_METHODS:
+            slot = ir.Get(start, key.end, base, key)
+            return ir.Bind(start, end, slot, value, if_absent=name == "setdefault")
+        case "extend", [added] if isinstance(base, ir.Name):
+            return ir.Operation(start, end, "merge", [base, added])
+        case "append", [added] if isinstance(base, ir.Name):
+            return ir.Operation(
+                start, end, "merge", [base, ir.Items(added.start, added.end, [added])]
+            )
+        case "startswith", [prefix]:
+            return ir.Compare(start, end, ["starts with"], [base, prefix])
+        case _, [ir.Literal(value=str())] if _METHODS.get(name) == "convert":
             return ir.Operation(start, end, "convert", [base])
-        case "cast" | "deepcopy", _:
+        case "cast" | "copy" | "deepcopy" | "asdict", _:
             return _function(call, name)
     return call
 
@@ -81,8 +120,12 @@ def _function(call: ir.Call, name: str) -> ir.Syntax:
             return value
         case "range", [_, _, *_]:
             return ir.Operation(start, end, "range", call.arguments)
-        case _, [value] if name in _CONVERTERS:
-            return ir.Operation(start, end, "convert", [value])
+        case "isinstance", [_, _]:
+            return ir.Operation(start, end, "instance-of", call.arguments)
+        case "hasattr", [base, key]:
+            return ir.Compare(start, end, ["in"], [key, base])
+        case _, [value] if name in _FUNCTIONS:
+            return ir.Operation(start, end, _FUNCTIONS[name], [value])
         case _, [ir.Items(items=items)] if name in _COLLECTIONS:
             return ir.Items(start, end, items)
         case _, [value] if name in _COLLECTIONS:
@@ -103,10 +146,19 @@ def _assertion(call: ir.Call, name: str) -> ir.Syntax:
     return call if name in _EXPECTING_FAILURE else ir.Assert(start, end, call, [])
 
 
-def _as_entry(argument: ir.Syntax) -> ir.Syntax:
+def _is_in(call: ir.Call, dotted: str) -> bool:
+    return f"{ir.name_of(getattr(call.callee, 'base', None))}.{ir.name_of(call)}" == dotted
+
+
+def _as_entries(argument: ir.Syntax) -> list[ir.Syntax]:
+    """What `dict` makes of an argument."""
     if isinstance(argument, ir.Entry | ir.Spread):
-        return argument
-    return ir.Spread(argument.start, argument.end, argument)
+        return [argument]
+    rows = argument.items if isinstance(argument, ir.Items) else []
+    pairs = [each for each in rows if isinstance(each, ir.Items) and len(each.items) == 2]
+    if rows and pairs == rows:
+        return [ir.Entry(each.start, each.end, each.items[0], each.items[1]) for each in pairs]
+    return [ir.Spread(argument.start, argument.end, argument)]
 
 
 def _with_remainder(node: ir.Operation, options: list[ir.Syntax]) -> ir.Operation:
@@ -126,7 +178,7 @@ def guard_with(manager: ir.Syntax, body: list[ir.Syntax], end: int) -> list[ir.S
             if isinstance(kind, ir.Name | ir.Get)
         ]
         handler = ir.Handler(manager.start, manager.end, caught, [])
-        return [manager, ir.Try(manager.end, end, body, [handler], [], name != "suppress")]
+        return [manager, ir.Try(manager.end, end, body, [handler], [], [], name != "suppress")]
     return [manager, *body]
 
 

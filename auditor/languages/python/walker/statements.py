@@ -3,6 +3,7 @@ from typing import Any
 
 import libcst as cst
 
+from auditor.languages.python.walker.definitions import as_field, with_kind
 from auditor.languages.python.walker.expressions import ExpressionWalker
 from auditor.languages.python.walker.idioms import assign, guard_with
 from auditor.syntax import ir
@@ -17,6 +18,7 @@ class StatementWalker(ExpressionWalker):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        self.declared_outer: set[ir.Syntax] = set()
         self._in_class = False
         self._statements: dict[type, Callable[[Any], _Block]] = {
             cst.SimpleStatementLine: self._block,
@@ -34,6 +36,8 @@ class StatementWalker(ExpressionWalker):
             cst.Break: lambda _: [ir.Exit(self.take("break"), self.at, "break")],
             cst.Continue: lambda _: [ir.Exit(self.take("continue"), self.at, "continue")],
             cst.Pass: lambda _: [],
+            cst.Global: self._outer,
+            cst.Nonlocal: self._outer,
             cst.Assert: self._assert,
             cst.If: self._if,
             cst.Match: self._match,
@@ -74,11 +78,14 @@ class StatementWalker(ExpressionWalker):
     def _annotated_assign(self, node: cst.AnnAssign) -> _Block:
         target, annotation = self.expression(node.target), self.annotation(node.annotation)
         value = self.optional(node.value)
-        return [ir.Bind(target.start, self.at, target, value, annotation)]
+        bind = ir.Bind(target.start, self.at, target, value, annotation)
+        return as_field(bind) if self._in_class else [bind]
 
     def _augmented_assign(self, node: cst.AugAssign) -> _Block:
         target, value = self.expression(node.target), self.expression(node.value)
         start, end = target.start, target.end
+        if isinstance(node.operator, cst.BitOrAssign):
+            return [ir.Operation(start, self.at, "merge", [target, value])]
         before = ir.Name(start, end, target.name if isinstance(target, ir.Name) else "")
         return [ir.Bind(start, self.at, target, self.arithmetic(node.operator, before, value))]
 
@@ -86,6 +93,11 @@ class StatementWalker(ExpressionWalker):
         start = self.take("del")
         target = self.expression(node.target)
         return [ir.Operation(start, self.at, "delete", [target])]
+
+    def _outer(self, node: cst.Global | cst.Nonlocal) -> _Block:
+        names: _Block = [self.identifier(each.name) for each in node.names]
+        self.declared_outer.update(names)
+        return [ir.Other(names[0].start, self.at, names)]
 
     def _dotted(self, node: cst.BaseExpression) -> str:
         if isinstance(node, cst.Attribute):
@@ -201,12 +213,14 @@ class StatementWalker(ExpressionWalker):
         target, source = self.expression(node.target), self.expression(node.iter)
         member = ir.Operation(source.start, source.end, "each", [source])
         body = assign(target, member, target.start, self.at) + self._block(node.body)
-        return [ir.Loop(start, self.at, body), *self._clause(node.orelse)]
+        otherwise = self._clause(node.orelse)
+        return [ir.Loop(start, self.at, body, otherwise=otherwise)]
 
     def _while(self, node: cst.While) -> _Block:
         start, test, body = self.take("while"), self.expression(node.test), self._block(node.body)
-        again = ir.Branch(start, self.at, test, body, [ir.Exit(self.at, self.at, "break")])
-        return [ir.Loop(start, self.at, [again]), *self._clause(node.orelse)]
+        again = ir.Branch(start, self.at, test, body, [])
+        otherwise = self._clause(node.orelse)
+        return [ir.Loop(start, self.at, [again], otherwise=otherwise)]
 
     def _with(self, node: cst.With) -> _Block:
         managers: list[_Block] = []
@@ -222,9 +236,8 @@ class StatementWalker(ExpressionWalker):
     def _try(self, node: cst.Try | cst.TryStar) -> _Block:
         start, body = self.take("try"), self._block(node.body)
         handlers = [self._handler(each) for each in node.handlers]
-        otherwise = self._clause(node.orelse)
-        guarded = [ir.Try(start, self.at, body, handlers, otherwise)] if handlers else body
-        return [*guarded, *self._clause(node.finalbody)]
+        otherwise, cleanup = self._clause(node.orelse), self._clause(node.finalbody)
+        return [ir.Try(start, self.at, body, handlers, otherwise, cleanup)]
 
     def _handler(self, node: cst.ExceptHandler | cst.ExceptStarHandler) -> ir.Handler:
         start, kinds = self.take("except"), self.optional(node.type)
@@ -232,7 +245,8 @@ class StatementWalker(ExpressionWalker):
         body: _Block = []
         if node.name:
             name = self.expression(node.name.name)
-            body.append(ir.Bind(name.start, name.end, name, ir.Other(name.end, name.end, [])))
+            error = ir.Operation(name.end, name.end, "caught", [])
+            body.append(ir.Bind(name.start, name.end, name, error))
         body += self._block(node.body)
         return ir.Handler(start, self.at, caught, body)
 
@@ -245,10 +259,8 @@ class StatementWalker(ExpressionWalker):
         parameters = self.parameters(node.params, is_method=is_method)
         returns = self.annotation(node.returns)
         body = self._scope(node.body, is_class=False)
-        is_constructor = is_method and name == "__init__"
-        return [
-            ir.Function(start, self.at, name, decorators, parameters, body, returns, is_constructor)
-        ]
+        function = ir.Function(start, self.at, name, decorators, parameters, body, returns)
+        return [with_kind(function, is_method=is_method)]
 
     def _class(self, node: cst.ClassDef) -> _Block:
         decorators = [self.expression(each.decorator) for each in node.decorators]
@@ -257,7 +269,8 @@ class StatementWalker(ExpressionWalker):
             self.other(node.type_parameters)
         bases = self.arguments([*node.bases, *node.keywords])
         body = self._scope(node.body, is_class=True)
-        return [ir.Class(start, self.at, name, decorators, bases, body)]
+        is_enum = any(ir.name_of(base).endswith("Enum") for base in bases)
+        return [ir.Class(start, self.at, name, decorators, bases, body, is_enum)]
 
     def _scope(self, body: cst.BaseSuite, *, is_class: bool) -> _Block:
         outer, self._in_class = self._in_class, is_class

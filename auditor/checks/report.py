@@ -1,0 +1,37 @@
+"""What a check finds, in terms of nodes."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from auditor.base.finding import Place, Severity
+from auditor.facts import Change, Node
+from auditor.facts.context import Doubt
+
+Label = tuple[Node, str]
+
+
+class Report(Struct, frozen=True, kw_only=True):
+    at: Label | Place
+    severity: Severity
+    message: str
+    advice: str = ""
+    rule: str = ""
+    cite: str = ""
+    related: Iterable[Label] = ()
+    changes: Iterable[Change] = ()
+    """The fix. It is offered only if the language can spell every part."""
+    subject: object = ""
+    """What is at fault, such as a code's value. With the enclosing names, it identifies it."""
+    is_undecided: bool = False
+
+
+def undecided(doubt: Doubt, cite: str = "") -> Report:
+    return Report(
+        at=(doubt.node, "not decided"),
+        severity=Severity.NOTE,
+        message=f"{doubt.subject} could not be decided: {doubt.reason}.",
+        advice="Check this by hand.",
+        cite=cite,
+        is_undecided=True,
+    )

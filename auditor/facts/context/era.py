@@ -1,0 +1,113 @@
+"""Which eras of the protocol a project speaks, from its code and its dependencies."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from msgspec import Struct
+from packaging.specifiers import SpecifierSet
+from packaging.version import Version
+
+from auditor.facts.context.protocols import Protocols
+from auditor.graph.places import Node
+from auditor.languages.python.manifest import Dependency
+from auditor.spec.model import Marks, Spec
+from auditor.workspace.modules import Modules, Part
+
+
+class Era(Struct, frozen=True):
+    """For each era, the reason to think that the project speaks it, or ""."""
+
+    modern: str = ""
+    legacy: str = ""
+    has_modern_sdk: bool = False
+    is_declared: bool = False
+
+    @property
+    def name(self) -> str:
+        if self.modern:
+            return "dual" if self.legacy else "modern"
+        return "legacy" if self.legacy else "none"
+
+    @property
+    def evidence(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, (self.modern, self.legacy))))
+
+
+def infer_era(modules: Modules, spec: Spec, protocols: Protocols) -> Era:
+    def in_code(versions: Sequence[str], marks: Marks) -> Iterator[str]:
+        yield from _literals(modules, [*versions, *marks.strings], protocols.is_own)
+        yield from _imports(modules, marks.imports)
+
+    new_sdk: list[str] = []
+    other_sdk: list[str] = []
+    for each in sdk_dependencies(modules, spec):
+        reason = f"{each.source.path} requires {each.name}{each.versions}"
+        is_new = not admits_below(each.versions, spec.sdks[each.name].speaks_from)
+        (new_sdk if is_new else other_sdk).append(reason)
+    modern_sdk = next(_imports(modules, spec.modern.imports), "") or next(iter(new_sdk), "")
+    modern = next(in_code(sorted(spec.modern_versions), spec.modern), "") or modern_sdk
+    # An SDK that speaks the revision still serves older peers unasked.
+    legacy = next(in_code(spec.legacy.versions, spec.legacy), "") or modern_sdk
+    if not legacy:
+        legacy = next(iter(other_sdk), "") or next(_imports(modules, spec.identity.imports), "")
+    return Era(modern, legacy, bool(modern_sdk))
+
+
+def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
+    """`speaks` has revisions, or the name of an era."""
+    legacy = [each for each in speaks if each in (*spec.legacy.versions, "legacy")]
+    modern = [each for each in speaks if each not in legacy]
+
+    def reason(named: list[str]) -> str:
+        return f"the settings say that it speaks {named[0]}" if named else ""
+
+    return Era(reason(modern), reason(legacy), inferred.has_modern_sdk, is_declared=True)
+
+
+def sdk_dependencies(modules: Modules, spec: Spec) -> list[Dependency]:
+    """The outermost first, and those required before those that are optional."""
+    dependencies = modules.inventory.manifest.dependencies
+    found = [each for each in dependencies if each.name in spec.sdks]
+    return sorted(found, key=lambda each: (each.source.path.count("/"), each.is_optional))
+
+
+def admits_below(versions: SpecifierSet, limit: str) -> bool:
+    return any(each < Version(limit) for each in _admitted(versions, limit))
+
+
+def admits_from(versions: SpecifierSet, limit: str) -> bool:
+    return any(each >= Version(limit) for each in _admitted(versions, limit))
+
+
+def _admitted(versions: SpecifierSet, limit: str) -> list[Version]:
+    """A range changes only at the versions that it names, so those and their neighbours tell."""
+    named = [each.version.removesuffix(".*") for each in versions if each.operator != "==="]
+    edges = [Version(text) for text in ("0", limit, "9999", *named)]
+    trials = [*edges, *(Version(f"{edge.base_version}.0.0.1") for edge in edges)]
+    return [each for each in trials if versions.contains(each, prereleases=True)]
+
+
+def _literals(
+    modules: Modules, texts: Sequence[str], is_own: Callable[[Node], bool]
+) -> Iterator[str]:
+    for node in (each for text in texts for each in modules.strings(text, Part.PRODUCTION)):
+        if is_own(node):
+            yield f'{_where(modules, node)} has "{node.value}"'
+
+
+def _imports(modules: Modules, symbols: Sequence[str]) -> Iterator[str]:
+    parts = [{part.encode() for part in symbol.split(".")} for symbol in symbols]
+    importers = modules.importing(sorted({symbol.partition(".")[0] for symbol in symbols}))
+    for source in sorted(importers, key=lambda each: each.path):
+        if source.path in modules.inventory.tests or not source.is_code:
+            continue
+        if any(needed <= source.identifiers for needed in parts):
+            for each in (each for module in modules.load([source]) for each in module.imports):
+                dotted = f"{each.module}.{each.member}"
+                for symbol in symbols:
+                    if not each.level and f"{dotted}.".startswith(f"{symbol}."):
+                        yield f"{_where(modules, each)} imports {symbol}"
+
+
+def _where(modules: Modules, node: Node) -> str:
+    source = modules.of(node).source
+    return f"{source.path}:{source.position(node.start)[0]}"

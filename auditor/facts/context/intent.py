@@ -1,0 +1,65 @@
+"""What the author expects of an exchange. A request that is wrong on purpose is no fault."""
+
+from collections.abc import Iterable, Sequence
+from http import HTTPStatus
+
+from auditor.base.memo import memoized
+from auditor.graph import Graph, places
+from auditor.graph.places import Node, Scope
+from auditor.spec.model import JSON_RPC_ERRORS, Spec
+from auditor.spec.vocabulary import load_vocabulary
+
+_FAILING_STATUSES = range(400, 600)
+
+
+class Intent:
+    def __init__(self, graph: Graph, spec: Spec) -> None:
+        self._graph = graph
+        self._refusals = {spec.headers.status, spec.headers.code} if spec.headers else set()
+        self._words = load_vocabulary()
+
+    def is_meant_to_fail(self, node: Node) -> bool:
+        return self._expects_failure(places.scope_of(node))
+
+    @memoized(False)
+    def _expects_failure(self, scope: Scope) -> bool:
+        """A name alone decides only in a test or a check. Other code must also look for the failure."""
+        if places.must_fail(scope) or self._tells_of_failure(places.claims_in(scope)):
+            return True
+        name, comparisons = places.name_of(scope), places.comparisons_in(scope)
+        is_check = self._graph.modules.is_test(scope) or self._words.checking.occur_in(name)
+        if self._words.refusal.start_a_word_of(name):
+            return is_check or self._tells_of_failure(comparisons)
+        return is_check and not self._refusals.isdisjoint(self._graph.values_below(comparisons))
+
+    def is_bad_on_purpose(self, node: Node) -> bool:
+        """Whether it is fed to a checker, which should complain of it."""
+        names = (each.name for each in places.definitions_around(node))
+        return any(map(self._words.on_purpose.start_a_word_of, (*names, places.path_of(node))))
+
+    def expects_success(self, node: Node) -> bool:
+        return not self.claimed(node).isdisjoint((HTTPStatus.OK, "result"))
+
+    def claimed(self, node: Node) -> set[object]:
+        """The constants in what the enclosing function asserts."""
+        return self._claimed_in(places.scope_of(node))
+
+    @memoized(set())
+    def _claimed_in(self, scope: Scope) -> set[object]:
+        return set(self._graph.values_below(places.claims_in(scope)))
+
+    def is_refusal(self, block: Sequence[Node]) -> bool:
+        """Whether the block ends in an error."""
+        last = block[-1:]
+        names = (name for each in last for name in places.words_in(each)[0])
+        is_named = any(
+            "err" in name.lower() or self._words.refusal.start_a_word_of(name) for name in names
+        )
+        return places.raises(last) or is_named or self._tells_of_failure(last)
+
+    def _tells_of_failure(self, roots: Iterable[Node]) -> bool:
+        return any(
+            value == "error" or value in _FAILING_STATUSES or value in JSON_RPC_ERRORS
+            for value in self._graph.values_below(roots)
+            if isinstance(value, int | str)
+        )

@@ -1,0 +1,179 @@
+"""Where the protocol's strings and the SDK's symbols are used."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from auditor.base.memo import memoized
+from auditor.base.source import Source
+from auditor.base.words import words_of
+from auditor.graph import Graph, places
+from auditor.graph.places import Node
+from auditor.graph.uses import Role, Site
+from auditor.spec.model import Spec
+from auditor.workspace.modules import Part
+
+
+class Names:
+    def __init__(self, graph: Graph, spec: Spec) -> None:
+        self._graph = graph
+        self._modules = graph.modules
+        self._spec = spec
+        self._headers = {name.lower() for name in spec.header_names}
+        self._sdks = [each for each in spec.identity.imports if not graph.modules.locate(each, "")]
+
+    def normal(self, text: str) -> str:
+        """Header names ignore case, and nothing else does."""
+        return text.lower() if text.lower() in self._headers else text
+
+    @memoized(())
+    def literals(self, text: str, part: Part = Part.PRODUCTION) -> tuple[Node, ...]:
+        """Where the text is spelled out or put together."""
+        found = [*self._modules.strings(text, part), *self.assembled(text, part)]
+        return tuple(node for node in dict.fromkeys(found) if self.is_spelled(node, text))
+
+    def assembled(self, text: str, part: Part) -> list[Node]:
+        is_prefixed = self._spec.meta and text.startswith(self._spec.meta.prefix)
+        return [
+            node
+            for node in (self.prefixed(part) if is_prefixed else ())
+            if self.is_spelled(node, text)
+        ]
+
+    def is_spelled(self, node: Node, text: str) -> bool:
+        return self.normal(self._graph.origins(node).text) == self.normal(text)
+
+    @memoized(())
+    def imported(self, value: int | str, part: Part) -> tuple[Node, ...]:
+        """Where an SDK's constant with this value is named."""
+        wanted = self.normal(value) if isinstance(value, str) else value
+        return tuple(
+            node
+            for name, known in self._spec.constants.items()
+            if wanted in (known if isinstance(known, tuple) else (known,))
+            for node in self.sdk_mentions(name, part)
+        )
+
+    @memoized([])
+    def sites(self, text: str, part: Part = Part.PRODUCTION) -> list[Site]:
+        """Every use in production, or in tests, where it may come from a production constant."""
+        uses = self._graph.uses
+        found = [
+            s
+            for origin in (*self.literals(text, part), *self.imported(text, part))
+            for s in uses(origin)
+        ]
+        if part is Part.TESTS:
+            borrowed = (site for origin in self.literals(text) for site in uses(origin, Part.ALL))
+            found += [site for site in borrowed if self._modules.is_test(site.node)]
+        return found
+
+    @memoized([])
+    def keys(self, text: str, part: Part = Part.PRODUCTION) -> list[Site]:
+        """Like `sites`, and also where it is a key without quotes."""
+        named = (
+            self._modules.named(text, part)
+            if self._modules.is_spoken and text.isidentifier()
+            else ()
+        )
+        bare = filter(None, (getattr(each, "key", None) for each in named))
+        return [
+            *self.sites(text, part),
+            *(site for each in bare for site in self._graph.uses(each)),
+        ]
+
+    def writes(self, text: str, part: Part = Part.PRODUCTION) -> list[Site]:
+        """Where code may put the text into a message as a key."""
+        return [site for site in self.keys(text, part) if site.role in (Role.KEYED, Role.SENT)]
+
+    def is_sdk_symbol(self, node: Node) -> bool:
+        return self._graph.outside_symbol(node).partition(".")[0] in self._spec.identity.imports
+
+    def near_sdk(self, dotted: str, part: Part, *, is_anywhere: bool = False) -> list[Node]:
+        """All that has the last name, in the files that import an SDK and hold the other names.
+
+        With `is_anywhere`, one such file is enough: it may hand the SDK's object to any other.
+        """
+        *owners, name = dotted.split(".")
+        importers = self._modules.importing(self._sdks)
+        near = {s for s in importers if all(s.has_word(each.encode()) for each in owners)}
+        return (
+            self._modules.named(name, part, None if is_anywhere else near.__contains__)
+            if near
+            else []
+        )
+
+    def sdk_mentions(self, dotted: str, part: Part, *, is_anywhere: bool = False) -> list[Node]:
+        """Where something that an SDK defines is named, through any alias."""
+        found = []
+        for node in self.near_sdk(dotted, part, is_anywhere=is_anywhere):
+            if member := getattr(node, "member", ""):
+                alias = places.name_of(node)
+                readers = self._modules.of(node).names.get(alias, ()) if alias != member else ()
+                found += [
+                    each for each in readers if self._graph.outside_symbol(each).endswith(member)
+                ]
+            else:
+                found.append(node)
+        return list(filter(self.is_sdk_symbol, found))
+
+    def is_second_choice(self, origin: Node, released: str) -> bool:
+        """Whether each use of an old spelling stands beside one of the released spelling."""
+        uses = self._graph.uses(origin)
+        return bool(uses) and all(self.is_beside(site, released) for site in uses)
+
+    def is_beside(self, site: Site, released: str) -> bool:
+        """In one collection, in one function, or in two that one function calls."""
+        if not site.is_single and released in self._graph.origins(site.operand).known:
+            return True
+        part = self._modules.part_of(site.node)
+        others = [each.node for each in self.sites(released, part)]
+        return site.role is not Role.SENT and self.are_near([site.node], others)
+
+    def are_near(self, some: Iterable[Node], others: Iterable[Node]) -> bool:
+        def around(nodes: Iterable[Node]) -> set[Node]:
+            scopes = set(map(places.scope_of, nodes))
+            helpers = (
+                each for each in scopes if isinstance(each, places.Function) and len(each.body) < 4
+            )
+            return {*scopes, *self._graph.climb(helpers, 2, lambda each: len(each.body) < 4)}
+
+        some, others = list(some), list(others)
+        is_plain = not set(map(places.scope_of, some)).isdisjoint(map(places.scope_of, others))
+        return is_plain or (bool(others) and not around(some).isdisjoint(around(others)))
+
+    @memoized(())
+    def prefixed(self, part: Part) -> tuple[Node, ...]:
+        """The strings that hold the distinctive word of the keys' prefix, however misspelled.
+
+        A test file that has that word only within well-spelled keys is passed over.
+        """
+        if not (meta := self._spec.meta):
+            return ()
+        mark = meta.mark
+
+        def has_others(source: Source) -> bool:
+            spelled_well = sum(source.searchable.count(key.encode()) for key in meta.keys)
+            return source.lowered.count(mark.encode()) > spelled_well
+
+        found = self._modules.strings_holding(
+            mark, part, has_others if part is Part.TESTS else None
+        )
+        return tuple(self._graph.with_computed(found))
+
+    def intended_key(self, text: str, *, is_in_meta: bool = False) -> str:
+        """The defined key that the text is a near miss of, or ""."""
+        meta = self._spec.meta
+        if not meta or text in meta.keys or " " in text or "://" in text:
+            return ""
+        words, prefix = words_of(text), set(words_of(meta.prefix))
+        name = [word for word in words if word not in prefix]
+        is_prefixed = len(name) < len(words)
+        if not name or not (is_prefixed or (is_in_meta and "/" not in text)):
+            return ""
+        known = {"".join(words_of(key.removeprefix(meta.prefix))): key for key in meta.keys}
+        spelled = "".join(name)
+        if not is_prefixed:
+            return known.get(spelled, "")
+        shortened = [each for each in known if each.endswith(spelled) and len(spelled) > 6]
+        nearest = shortened or get_close_matches(spelled, known, n=1, cutoff=0.87)
+        return known[nearest[0]] if nearest else ""

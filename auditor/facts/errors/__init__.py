@@ -1,0 +1,1 @@
+"""Error codes: what each means, and whether a peer would misunderstand it."""

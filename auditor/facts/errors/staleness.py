@@ -1,0 +1,178 @@
+"""Which uses of an old error code would go wrong against a conforming peer."""
+
+from collections.abc import Sequence
+
+from auditor.base.memo import memoized
+from auditor.base.words import words_of
+from auditor.facts.context import Context, Topic
+from auditor.facts.context.lanes import Lane
+from auditor.facts.errors.codes import Code, Codes, CodeUse
+from auditor.graph import places
+from auditor.graph.places import Node
+from auditor.graph.run.conditions import holds
+from auditor.graph.trace import Given
+from auditor.graph.uses import Role, Site
+from auditor.graph.values import Focus
+from auditor.spec.model import JSON_RPC_ERRORS, Error
+
+
+class Staleness(Topic):
+    def __init__(self, context: Context, codes: Codes) -> None:
+        super().__init__(context)
+        self._codes = codes
+
+    @memoized([])
+    def stale_uses(self, code: Code) -> list[CodeUse]:
+        """The uses in production that a conforming peer would misunderstand, or be missed by."""
+        if code.is_test or code.is_bound:
+            return []
+        return [use for use in self.judged_uses(code) if self._is_stale(code, use)]
+
+    def is_fault(self, code: Code) -> bool:
+        """Stale, and not just a released number that is kept for older peers."""
+        uses = self.stale_uses(code)
+        is_draft = self.spec.retired(code.value) is None
+        return bool(uses) and (is_draft or not self.is_legacy_only(uses))
+
+    def is_awaited(self, code: Code) -> bool:
+        """Whether other code looks for the number and would not follow it to its new value."""
+        others = (each for each in self._codes.numbered(code.value) if each is not code)
+        return any(
+            use.is_accepted
+            and not (use.own_meaning or self.is_tolerated(use) or self.stale_uses(each))
+            for each in others
+            if not each.is_test
+            for use in self.judged_uses(each)
+        )
+
+    def judged_uses(self, code: Code) -> list[CodeUse]:
+        uses = [use for use in code.uses if not use.is_test and (use.is_emitted or use.is_accepted)]
+        return [use for use in uses or [code.definition] if use.protocol in (self.spec.title, None)]
+
+    def is_legacy_only(self, uses: Sequence[CodeUse]) -> bool:
+        return self.era.name == "dual" and all(self.lane(use) is Lane.LEGACY for use in uses)
+
+    def lane(self, use: CodeUse) -> Lane | None:
+        return Lane.LEGACY if self._is_overridden(use.site) else self.lanes.of(use.node)
+
+    def error_of(self, code: Code, use: CodeUse) -> Error | None:
+        return self.spec.errors[use.rule] if use.rule else self.spec.retired(code.value)
+
+    def is_tolerated(self, use: CodeUse) -> bool:
+        """Whether the code that replaced it is handled too: beside it, or on the same way."""
+        site, released = use.site, self.spec.errors[use.rule].code if use.rule else None
+        if released is None:
+            return False
+        if not site.is_single and released in self.graph.origins(site.operand).known:
+            return True
+        if use.is_emitted:
+            return False
+        if site.role is Role.IDLE or not places.function_of(site.node):
+            path = places.path_of(site.node)
+            return released in self.modules.of(site.node).numbers or any(
+                places.path_of(each.node) == path for each in self._codes.sites(released)
+            )
+        scope = places.scope_of(site.node)
+        spoken_of = (word for text in places.words_in(scope)[1] for word in words_of(text[:500]))
+        if str(-released) in spoken_of or self._is_in_range(released, scope):
+            return True
+        tests = (
+            each.node
+            for each in self._codes.sites(released)
+            if each.is_read or each.role is Role.KEYED
+        )
+        return self.names.are_near([site.node], tests)
+
+    def is_renumbered(self, code: Code, use: CodeUse) -> bool:
+        """Whether the project turns this number into the released one on its way out."""
+        path = places.path_of(use.node)
+        return any(path in self._reach(each) for each in self._translations(code.value))
+
+    @memoized(None)
+    def given(self, code: int) -> Given:
+        """What is tested against any error's code is that of the error at hand."""
+        return lambda _, atom: (
+            holds(code, atom.relation, atom.constant) if atom.constant in JSON_RPC_ERRORS else None
+        )
+
+    def _is_stale(self, code: Code, use: CodeUse) -> bool:
+        error = self.error_of(code, use)
+        former = error and error.former(code.value)
+        if not error or not former:
+            return False
+        if code.value not in self.spec.codes.watched:
+            is_wrong = former.is_draft and use.is_stated and self._is_modern_by_hand(use)
+        elif former.is_draft:
+            is_wrong = use.rule is not None
+        elif use.protocol is None:  # a neighbour may use the number with the same meaning
+            is_wrong = False
+        elif use.rule is None:
+            is_sent = use.is_emitted and self.era.modern and not self.spec.reserves(code.value)
+            is_wrong = bool(is_sent) and self.lane(use) is not Lane.LEGACY
+        else:
+            is_wrong = use.is_emitted or (use.is_accepted and error.code is not None)
+        return is_wrong and not self.is_tolerated(use) and not self.is_renumbered(code, use)
+
+    def _is_modern_by_hand(self, use: CodeUse) -> bool:
+        """The handshake refuses a version with the same borrowed code, and rightly so."""
+        if not self.spec.meta or use.site.role is Role.IDLE:
+            return bool(self.era.modern)
+        reads = (site.node for site in self.names.sites(self.spec.meta.version))
+        return self.names.are_near([use.node], reads)
+
+    def _is_in_range(self, code: int, scope: places.Scope) -> bool:
+        for test in (each for each in places.comparisons_in(scope) if len(each.operands) == 3):
+            low, _, high = (self.graph.origins(each).only for each in test.operands)
+            if (
+                isinstance(low, int)
+                and isinstance(high, int)
+                and min(low, high) <= code <= max(low, high)
+            ):
+                return True
+        return False
+
+    def _is_overridden(self, site: Site) -> bool:
+        """Whether it comes from a class's member that every modern subclass replaces."""
+        owner, linker = places.class_of(site.node), self.graph.linker
+        heirs = linker.subclasses(owner) if owner else ()
+        modern = [each for each in heirs if self.lanes.of_class(each) is Lane.MODERN]
+        members = [
+            each for each in (*site.trail, places.scope_of(site.node)) if each.parent is owner
+        ]
+        return bool(modern) and all(
+            any(each not in linker.member(heir, places.name_of(each)) for each in members)
+            for heir in modern
+        )
+
+    @memoized([])
+    def _translations(self, value: int) -> list[Node]:
+        """Where a table or a test puts the released code in this one's place."""
+        released = {each.code for each in self.spec.errors_numbered(value).values() if each.code}
+        sites = (u.site for code in self._codes.numbered(value) for u in code.uses if not u.is_test)
+        return [
+            site.node for site in sites if any(self._gives(site, value, each) for each in released)
+        ]
+
+    def _gives(self, site: Site, old: int, new: int) -> bool:
+        if site.role is not Role.COMPARED:
+            return self.graph.origins(site.keyed_value).only == new
+        scope, focus = places.scope_of(site.node), Focus(frozenset([old]))
+        sent = (each.node for each in self._codes.sites(new) if not each.is_read)
+        nodes = (
+            each for each in (*sent, *self._codes.literals(new)) if places.scope_of(each) is scope
+        )
+        return any(
+            self.graph.reaches(each, focus, self.given(old))
+            and not self.graph.reaches(each, focus, self.given(0))
+            for each in nodes
+        )
+
+    @memoized(frozenset())
+    def _reach(self, translation: Node) -> frozenset[str]:
+        """The files whose errors may leave through it: its own, its users, and their imports."""
+        holders = places.definitions_around(translation)[:2]
+        users = [translation, *(r for each in holders for r in self.graph.linker.references(each))]
+        files = set(map(self.modules.of, users))
+        return frozenset(
+            path for each in files for path in (each.source.path, *self.modules.imported_by(each))
+        )

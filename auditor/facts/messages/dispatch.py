@@ -1,0 +1,88 @@
+"""Where a server picks what to do by a request's method."""
+
+from functools import cached_property
+
+from auditor.base.memo import memoized
+from auditor.base.words import words_of
+from auditor.facts.context import Topic
+from auditor.graph import places
+from auditor.graph.places import Function
+from auditor.graph.run.conditions import holds
+from auditor.graph.trace import Given
+from auditor.graph.uses import Role, Site
+from auditor.graph.values import Atom
+
+
+class Dispatch(Topic):
+    @memoized([])
+    def served(self, method: str) -> list[Site]:
+        sites = (each for each in self.names.sites(method) if self._is_dispatch(each, method))
+        return [each for each in sites if not self.protocols.is_foreign(each.node)]
+
+    def handlers(self, site: Site) -> list[Function]:
+        """The functions that a table, a decorator or a registration gives the method."""
+        call = places.call_taking(site.operand)
+        if function := places.decorated_by(call):
+            return [function]
+        row = site.node.parent if not site.is_single and site.role is Role.SENT else None
+        given = call.arguments if call else [site.keyed_value, *(row.children() if row else ())]
+        values = (
+            places.value_under(each.key) if hasattr(each, "key") and call else each
+            for each in given
+            if each
+        )
+        return [
+            f for each in values if each is not site.operand for f in self.graph.functions_at(each)
+        ]
+
+    @memoized(None)
+    def given(self, method: str) -> Given:
+        return lambda _, atom: self.outcome(atom, method)
+
+    def outcome(self, atom: Atom, method: str) -> bool | None:
+        """What is tested against any method is the request's."""
+        if not isinstance(text := atom.constant, str) or atom.relation not in ("==", "starts with"):
+            return None
+        is_named = atom.subject and atom.subject.name == "method" and not text.isupper()
+        is_method = text in self._methods or is_named
+        is_like = "/" in text[1:] and text.partition("/")[0] in self._families
+        return holds(method, atom.relation, text) if is_method or is_like else None
+
+    @cached_property
+    def _methods(self) -> set[str]:
+        removed = (method for each in self.spec.features.values() for method in each.methods)
+        return {*self.spec.methods, *removed}
+
+    @cached_property
+    def _families(self) -> set[str]:
+        return {method.partition("/")[0] for method in self._methods}
+
+    def _is_dispatch(self, site: Site, method: str) -> bool:
+        if site.role is Role.COMPARED:
+            return "/" in method or self._is_method(site, method)
+        call = places.call_taking(site.operand)
+        if self.handlers(site) or (call and self.words.serving.occur_in(places.name_of(call))):
+            return site.role in (Role.KEYED, Role.SENT)
+        if call and (len(call.arguments) != 2 or self.words.sending.occur_in(places.name_of(call))):
+            return False
+        others = call.arguments if call else [site.keyed_value]
+        members = (each for each in others if each and getattr(each, "is_attribute", False))
+        return any(not self.graph.linker.definitions(each) for each in members)
+
+    def _is_method(self, site: Site, word: str) -> bool:
+        """A common word is a method where its subject is called one, or has company."""
+
+        def is_named(each: places.Node) -> bool:
+            value = self.graph.about(lambda trace: trace.value_at(each), None)
+            return "method" in words_of(f"{places.name_of(each)} {getattr(value, 'name', '')}")
+
+        scope = places.scope_of(site.node)
+        company = (s for each in self._methods - {word} for s in self.names.sites(each))
+        has_offer = (
+            self.spec.negotiation and self.spec.negotiation.offer in places.words_in(scope)[1]
+        )
+        return (
+            any(map(is_named, places.other_operands(site)))
+            or bool(has_offer)
+            or any(places.scope_of(each.node) is scope for each in company)
+        )

@@ -1,0 +1,251 @@
+"""What a hand-built modern request provably lacks, and what a server will make of it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import cached_property
+
+from msgspec import Struct
+
+from auditor.base.words import listed
+from auditor.facts.context import Context, Doubt, Topic
+from auditor.facts.context.lanes import Lane
+from auditor.facts.messages.fields import Fields
+from auditor.facts.messages.requests import Request, Requests
+from auditor.graph import places
+from auditor.graph.places import Node
+from auditor.graph.uses import Role, Site
+from auditor.spec.model import Headers, Meta
+from auditor.workspace.modules import Part
+
+
+class Answer(Enum):
+    """In the order in which a server decides."""
+
+    LEGACY_LANE = auto()
+    BAD_META = auto()
+    BAD_HEADER = auto()
+
+
+class Gap(Struct, frozen=True):
+    answer: Answer
+    fault: str
+    """Completes "This request ..."."""
+    cause: Node | None
+    """The record or the entry that is to blame. Requests that share it share one finding."""
+    keys: frozenset[str] = frozenset()
+
+
+class Lapse(Struct, frozen=True):
+    node: Node
+    method: str
+    """Empty for code that completes any request."""
+    gaps: list[Gap]
+    others: list[Node]
+    """The other requests that have one of its gaps."""
+    near_misses: list[Node] = []
+    """Where a missing key is written for other requests only."""
+
+
+class Envelopes(Topic):
+    def __init__(self, context: Context, requests: Requests) -> None:
+        super().__init__(context)
+        self._requests = requests
+        self._doubts: dict[Node, Doubt] = {}
+
+    @cached_property
+    def built(self) -> list[Request]:
+        own = [each for method in self.spec.methods for each in self._requests.of(method)]
+        found = own + self._requests.in_tests(self.spec.methods)
+        return sorted(
+            found, key=lambda each: (self.modules.is_test(each.node), places.position(each.node))
+        )
+
+    @cached_property
+    def _ways(self) -> dict[Node, list[Request]]:
+        """A request may leave through any of several transports, not all of them for this era."""
+        ways = defaultdict(list)
+        for each in self.built:
+            ways[each.node].append(each)
+        return ways
+
+    @cached_property
+    def lapses(self) -> list[Lapse]:
+        found = list(self._never_written())
+        blamed: dict[Gap, Lapse] = {}
+        central = list(found)
+        for request in filter(self._is_judged, self.built):
+            lapse = Lapse(request.node, request.method, [], [], [])
+            for gap in sorted(self._gaps(request), key=lambda each: each.answer.value):
+                covering = (each for each in central if gap.keys and gap.keys <= each.gaps[0].keys)
+                first = next(covering, None) or blamed.setdefault(gap, lapse)
+                (first.gaps if first is lapse else first.others).append(
+                    gap if first is lapse else request.node
+                )  # type: ignore[arg-type]
+                writes = (
+                    site.operand for key in sorted(gap.keys) for site in self.names.writes(key)
+                )
+                first.near_misses.extend(each for each in writes if each in request.passed_over)
+            found += [lapse] if lapse.gaps else []
+        return found
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        blamed = {node for each in self.lapses for node in (each.node, *each.others)}
+        return [*self._requests.doubts, *(d for d in self._doubts.values() if d.node not in blamed)]
+
+    def _is_judged(self, request: Request) -> bool:
+        if request.is_notification:
+            return False
+        if self.modules.is_test(request.node):
+            return (
+                request.is_modern
+                and request.is_posted
+                and self.intent.expects_success(request.node)
+            )
+        is_modern = request.is_modern or (
+            bool(request.body.entries) and self._is_on_modern_lane(request)
+        )
+        is_by_hand = request.is_posted or not self.era.has_modern_sdk
+        return is_modern and is_by_hand and not self.intent.is_meant_to_fail(request.node)
+
+    def _is_on_modern_lane(self, request: Request) -> bool:
+        """In a project that knows no other, under a test of the version, or after the probe."""
+        if any(each.is_modern for each in self._ways[request.node]):
+            return False  # one of its transports makes it so
+        if self.era.name != "dual":
+            return self.era.name == "modern" and any(each.is_modern for each in self.built)
+        return self.lanes.guarded(request.node) is Lane.MODERN
+
+    def _gaps(self, request: Request) -> Iterator[Gap]:
+        if self.spec.meta:
+            yield from self._meta_gaps(request, self.spec.meta)
+        if self.spec.headers and request.headers:
+            yield from self._header_gaps(request, request.headers, self.spec.headers)
+
+    def _meta_gaps(self, request: Request, rules: Meta) -> Iterator[Gap]:
+        stamped = {key for each in self._ways[request.node] for key in each.meta.entries}
+        missing = [
+            key
+            for key in rules.required
+            if key not in stamped and self._lacks(request, request.meta, key)
+        ]
+        if not missing:
+            return
+        stray = request.body.entries.get(rules.field) or request.params.entries.get(missing[0])
+        if stray:
+            yield Gap(Answer.BAD_META, f"has its keys outside `params.{rules.field}`", stray.node)
+        else:
+            fault = f"has no {listed(missing, 'or')} in `{rules.field}`"
+            yield Gap(Answer.BAD_META, fault, request.meta.node or request.node, frozenset(missing))
+
+    def _header_gaps(self, request: Request, given: Fields, rules: Headers) -> Iterator[Gap]:
+        version = request.value(request.meta, self.spec.meta.version).text if self.spec.meta else ""
+        mirrored = {rules.version: version, rules.method: request.method}
+        if source := rules.named.get(request.method):
+            mirrored[rules.name] = request.value(request.params, source).text
+        for name, wanted in mirrored.items():
+            stated, is_version = request.value(given, name.lower()).text, name == rules.version
+            node = places.value_under(given.entries[name.lower()].node) if stated else None
+            if self._lacks(request, given, name):
+                answer = Answer.LEGACY_LANE if is_version else Answer.BAD_HEADER
+                yield Gap(answer, f"has no {name} header", given.node, frozenset([name]))
+            elif is_version and stated in self.spec.legacy.versions:
+                yield Gap(Answer.LEGACY_LANE, f"has the old version {stated} in {name}", node)
+            elif stated and wanted and stated != wanted and not stated.startswith(rules.encoded):
+                yield Gap(
+                    Answer.BAD_HEADER, f"has {stated} in {name} but {wanted} in its body", node
+                )
+
+    def _lacks(self, request: Request, fields: Fields, key: str) -> bool:
+        """A setting is not expected to hold what belongs to one request."""
+        if self.names.normal(key) in fields.entries:
+            return False
+        is_begun = any(name in self._spec_keys for name in fields.entries)
+        reason = fields.opening if fields.is_callers or not is_begun else ""
+        is_final = request.is_posted and not fields.is_shared and not fields.opening
+        if not reason and not is_final and self._loose_writes(key, request):
+            reason = "code that could not be followed to it writes that key"
+        if reason and not self.modules.is_test(request.node):
+            subject = f"Whether this `{request.method}` request has {key}"
+            self._doubts.setdefault(request.node, Doubt(request.node, subject, reason))
+        return not reason
+
+    def _loose_writes(self, key: str, request: Request) -> bool:
+        """Those that belong to no request that we know, and so may complete any."""
+        parts = [Part.PRODUCTION, *[Part.TESTS] * self.modules.is_test(request.node)]
+        writes = {site.end for part in parts for site in self.names.writes(key, part)}
+        return bool(writes - self._held_keys - request.passed_over)
+
+    @cached_property
+    def _spec_keys(self) -> set[str]:
+        meta, headers = self.spec.meta, self.spec.headers
+        named = (headers.version.lower(), headers.method.lower()) if headers else ()
+        return {*(meta.keys if meta else ()), *named}
+
+    @cached_property
+    def _held_keys(self) -> set[Node]:
+        parts = (p for r in self.built for p in (r.params, r.meta, r.stray, r.headers) if p)
+        return {field.node for part in parts for field in part.entries.values()}
+
+    def _never_written(self) -> Iterator[Lapse]:
+        """For code that completes any request: what the whole project never writes."""
+        meta, headers = self.spec.meta, self.spec.headers
+        stamps = (
+            list(filter(self._is_stamped_by_hand, self.names.writes(meta.version))) if meta else []
+        )
+        if not meta or not stamps:
+            return
+        missing = [key for key in meta.required if not self.names.writes(key)]
+        if missing and (stamp := self._central(stamps)):
+            gap = Gap(Answer.BAD_META, f"has no {listed(missing, 'or')}", None, frozenset(missing))
+            yield Lapse(stamp, "", [gap], [], [])
+        if not headers:
+            return
+        is_named = any(
+            each.is_modern for method in headers.named for each in self._requests.of(method)
+        )
+        is_general = any(
+            not self.graph.origins(s.keyed_value).known for s in self.names.writes(headers.method)
+        )
+        wanted = [headers.method, *[headers.name] * (is_named and is_general)]
+        missing = [name for name in wanted if not self.names.writes(name)]
+        writes = filter(self._may_be_modern, self.names.writes(headers.version))
+        if missing and (write := self._central(list(writes))):
+            gap = Gap(
+                Answer.BAD_HEADER,
+                f"has no {listed(missing, 'or')} header",
+                None,
+                frozenset(missing),
+            )
+            yield Lapse(write, "", [gap], [], [])
+
+    def _central(self, writes: list[Site]) -> Node | None:
+        """The first that stands apart from every single request."""
+        builders = {None, *(places.function_of(each.node) for each in self.built)}
+        apart = (
+            s
+            for s in writes
+            if s.end not in self._held_keys or places.function_of(s.node) not in builders
+        )
+        return next((site.operand for site in apart), None)
+
+    def _may_be_modern(self, write: Site) -> bool:
+        value = write.keyed_value
+        known = (
+            self.graph.about(lambda t: t.origins(t.value_at(value), is_far=True).known, ())
+            if value
+            else ()
+        )
+        return not self.spec.modern_versions.isdisjoint(known)
+
+    def _is_stamped_by_hand(self, write: Site) -> bool:
+        """Not a label for the key, and not the `meta=` that an SDK is given and completes."""
+        text = self.graph.origins(write.keyed_value).text
+        record = places.record_around(write.end)
+        is_given = self.era.has_modern_sdk and record and places.call_taking(record)
+        return (
+            write.role is Role.KEYED
+            and not is_given
+            and not (text and not self.lanes.of_version(text))
+        )

@@ -1,0 +1,302 @@
+"""The requests that a project builds by hand."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from sys import maxsize
+
+from msgspec import Struct
+
+from auditor.base.memo import memoized
+from auditor.base.source import Source
+from auditor.facts.context import TOO_LONG, Context, Doubt, Topic
+from auditor.facts.messages.fields import Fields, Reader
+from auditor.facts.messages.sendings import Sending, Sendings
+from auditor.graph import places
+from auditor.graph.guards import NEVER, Guard
+from auditor.graph.places import Function, Node, Scope
+from auditor.graph.trace import Origins, Trace
+from auditor.graph.uses import Role, Site
+from auditor.graph.values import Event, Focus, Record, Symbol, Value, provenance
+from auditor.workspace.modules import Part
+
+_MOST_CALLERS_UP = 3
+
+
+class Request(Struct, frozen=True, eq=False):
+    node: Node
+    """Where it names its method."""
+    method: str
+    body: Fields
+    params: Fields
+    meta: Fields
+    stray: Fields
+    """Metadata that stands beside the parameters, where no server looks."""
+    headers: Fields | None
+    """None unless it is known to go over HTTP. Its keys are in lower case."""
+    stated: dict[Node, Origins]
+    """The values under the keys that tell a version, a method or a name."""
+    is_modern: bool
+    """It names the modern revision, or a method that only that revision has."""
+    is_notification: bool
+    is_posted: bool
+    """Handed straight to an HTTP library, so that the project cannot complete it later."""
+    passed_over: frozenset[Node]
+    """The writes of required keys that lie on its way and do not run for it."""
+
+    def value(self, fields: Fields, key: str) -> Origins:
+        return (
+            self.stated.get(fields.entries[key].node, Origins())
+            if key in fields.entries
+            else Origins()
+        )
+
+
+class Requests(Topic):
+    def __init__(self, context: Context) -> None:
+        super().__init__(context)
+        self.sendings = Sendings(context)
+        self.doubts: list[Doubt] = []
+        spec = self.spec
+        removed = (m for each in spec.features.values() for m in (*each.methods, *each.requests))
+        handshake = [spec.negotiation.handshake] if spec.negotiation else []
+        self._methods = tuple(
+            dict.fromkeys((*(spec.methods if self.era.modern else ()), *handshake, *removed))
+        )
+        mirrored = (
+            (spec.headers.version, spec.headers.method, spec.headers.name) if spec.headers else ()
+        )
+        self._required = (*(spec.meta.required if spec.meta else ()), *mirrored)
+
+    def of(self, method: str) -> list[Request]:
+        return [each for each in self._in_production if each.method == method]
+
+    @cached_property
+    def _in_production(self) -> list[Request]:
+        return self._from([site for method in self._methods for site in self.names.sites(method)])
+
+    def in_tests(self, methods: Sequence[str]) -> list[Request]:
+        """Only from the files that post something and have a sign of the modern revision."""
+        texts = (*self.spec.modern_versions, *self.spec.modern.strings)
+        signs = {text.lower().encode() for text in texts}
+
+        def is_near(source: Source) -> bool:
+            return source.has_word(b"post") and not signs.isdisjoint(source.strings)
+
+        literals = (each for m in methods for each in self.modules.strings(m, Part.TESTS, is_near))
+        sites = (site for each in literals for site in self.graph.uses(each))
+        hopeful = (site for site in sites if self.intent.expects_success(site.node))
+        return self._from([site for site in hopeful if not self.intent.is_meant_to_fail(site.node)])
+
+    def mentions(self, sites: Sequence[Site]) -> list[Node]:
+        """Where a function takes up the method, or a whole request that is a constant."""
+        found = []
+        for site in (each for each in sites if each.role is Role.SENT or each.inside):
+            record = None if places.function_of(site.node) else places.record_around(site.operand)
+            takers = [each.node for each in self.graph.uses(record)] if record else []
+            found += list(filter(places.function_of, takers)) or [site.node]
+        return [each for each in dict.fromkeys(found) if not self.protocols.is_foreign(each)]
+
+    def _from(self, sites: Sequence[Site]) -> list[Request]:
+        by_scope: dict[Scope, list[Node]] = defaultdict(list)
+        for node in self.mentions(sites):
+            by_scope[places.scope_of(node)].append(node)
+        return [r for scope, nodes in by_scope.items() for r in self._sent_by(scope, nodes, ())]
+
+    def _sent_by(
+        self, root: Scope, nodes: list[Node], builders: tuple[Function, ...]
+    ) -> list[Request]:
+        """A function that only builds a request is asked again, from each of its callers."""
+        writes = self._writes
+        leads = frozenset((*builders, *places.functions_of(writes)))
+        focus = Focus(frozenset(self._methods), frozenset((*nodes, *writes)), leads)
+        found = self.graph.ask(root, focus, partial(self._requests, nodes))
+        if found is None:
+            self.doubts.append(Doubt(nodes[0], "This request", TOO_LONG))
+            return []
+        sent = [request for request, is_sent in found if is_sent]
+        kept = [request for request, is_sent in found if not is_sent]
+        if kept and isinstance(root, Function) and len(builders) < _MOST_CALLERS_UP:
+            waiting = [each.node for each in kept]
+            for caller in self.graph.outer(root) if places.returns(root) else ():
+                sent += self._sent_by(caller, waiting, (*builders, root))
+        taken = {each.node for each in sent}
+        return sent + [each for each in kept if each.node not in taken]
+
+    @cached_property
+    def _writes(self) -> frozenset[Node]:
+        return frozenset(site.operand for key in self._required for site in self.names.writes(key))
+
+    def _requests(self, nodes: Sequence[Node], trace: Trace) -> Iterator[tuple[Request, bool]]:
+        for sending in self.sendings.find(trace, self._methods):
+            if (meeting := self.naming(trace, sending)) and meeting.node in nodes:
+                yield self._request(trace, sending, meeting.node), sending.call is not None
+
+    def naming(self, trace: Trace, sending: Sending) -> Event | None:
+        """The last watched place that gave the sending its method."""
+        time = sending.call.time if sending.call else maxsize
+        met = [
+            each
+            for each in trace.meetings
+            if each.value.is_marked
+            and each.time < time
+            and trace.both(each.guard, sending.guard) != NEVER
+            if sending.method in provenance(each.value)
+        ]
+        in_body = [each for each in met if places.key_above(each.node) in ("", "method")]
+        return (in_body or met or [None])[-1]
+
+    def _request(self, trace: Trace, sending: Sending, node: Node) -> Request:
+        spec, call, method = self.spec, sending.call, str(sending.method.value)
+        time, field = call.time if call else maxsize, spec.meta.field if spec.meta else ""
+
+        def parts(guard: Guard) -> tuple[Fields, Fields, Fields, Fields | None]:
+            reader = Reader(trace, partial(trace.both, guard), time)
+            body = reader.fields(sending.body)
+            params = reader.inner(body, "params") if sending.body else self._params(reader, sending)
+            return body, params, reader.inner(params, field), self._headers(reader, sending)
+
+        guard = sending.guard
+        body, params, meta, headers = parts(guard)
+        stray = Reader(trace, partial(trace.both, guard), time).inner(body, field)
+        stamps = [*meta.entries.values(), *stray.entries.values()]
+        modern = trace.guards.either(
+            each.guard for each in stamps
+            if not spec.modern_versions.isdisjoint(trace.origins(each.value).known)
+        )  # fmt: skip
+        if spec.meta and (version := meta.entries.get(spec.meta.version)):
+            named = trace.origins(version.value, guard, is_far=True)
+            is_old = named.is_complete and spec.modern_versions.isdisjoint(named.known)
+            modern = modern if is_old else trace.guards.either((modern, version.guard))
+        is_stamped = trace.both(guard, -modern) == NEVER
+        if trace.both(guard, modern) != NEVER and not is_stamped and method in spec.methods:
+            guard, is_stamped = trace.both(guard, modern), True  # judged as it is when modern
+            body, params, meta, headers = parts(guard)
+        stated = self._stated(trace, guard, params, meta, headers)
+        header = headers and spec.headers and headers.entries.get(spec.headers.version.lower())
+        is_named = (
+            bool(header) and header is not None and stated[header.node].only in spec.modern_versions
+        )
+        met = {each.node for each in trace.meetings if trace.both(each.guard, guard) != NEVER}
+        entered = {each.frame.scope for each in trace.calls} | {trace.root}
+        name = places.name_of(call.node) if call else ""
+        return Request(
+            node, method, body, params, meta, stray, headers, stated,
+            is_modern=is_stamped or is_named or method in spec.modern.strings,
+            is_notification=("jsonrpc" in body.entries and "id" not in body.entries and not body.opening)
+            or self.words.notifying.occur_in(name),
+            is_posted=sending.is_posted,
+            passed_over=frozenset(w for w in self._writes - met if places.scope_of(w) in entered),
+        )  # fmt: skip
+
+    def _stated(
+        self, trace: Trace, guard: Guard, params: Fields, meta: Fields, headers: Fields | None
+    ) -> dict[Node, Origins]:
+        spec = self.spec
+        offer = spec.negotiation.offer if spec.negotiation else ""
+        keys = {
+            offer,
+            *map(self.names.normal, self._required),
+            *(spec.headers.named.values() if spec.headers else ()),
+        }
+        wanted = (
+            pair for each in (params, meta, headers or Fields()) for pair in each.entries.items()
+        )
+        return {
+            each.node: trace.origins(
+                each.value, guard, is_far=key == offer and _is_parameter(trace, each.value)
+            )
+            for key, each in wanted
+            if key in keys
+        }
+
+    def _params(self, reader: Reader, sending: Sending) -> Fields:
+        """The argument after the method. Any named one may be made into the metadata."""
+        assert sending.call
+        arguments, named = sending.call.arguments, reader.fields(sending.call.named)
+        at = next((at for at, each in enumerate(arguments) if each.is_marked), len(arguments))
+        found = (
+            reader.fields(*arguments[at + 1 : at + 2])
+            if arguments[at + 1 :]
+            else reader.inner(named, "params")
+        )
+        is_given = self.spec.meta and any(map(self.spec.meta.is_named_by, named.entries))
+        opening = "its metadata is an argument of its own" if is_given else found.opening
+        return Fields(
+            found.entries, found.node, opening, found.is_callers or bool(is_given), is_shared=True
+        )
+
+    def _headers(self, reader: Reader, sending: Sending) -> Fields | None:
+        if not (call := sending.call):
+            return None
+        option, known = self.graph.library.headers, set(map(str.lower, self.spec.header_names))
+        others = [each for each in call.arguments if sending.body not in provenance(each)]
+        given: list[Value | None] = [
+            each for each in others
+            if isinstance(each, Record) and (sending.is_posted or known & reader.fields(each, normal=str.lower).entries.keys())
+        ]  # fmt: skip
+        named = reader.fields(call.named)
+        if not given and not sending.is_posted and option not in named.entries:
+            return None
+        given += (
+            [named.entries[option].value]
+            if option in named.entries
+            else [call.named] * bool(named.opening)
+        )
+        late = Reader(reader.trace, reader.within)  # a request object gets headers after its birth
+        added = late.fields(_written(call.result), normal=str.lower)
+        found = reader.fields(*given, *self._defaults(reader, call), normal=str.lower)
+        callee = getattr(call.node, "callee", call.node)
+        owner = getattr(callee, "base", callee)
+        is_plain = (
+            self.graph.outside_symbol(owner).islower()
+            and self.graph.outside_symbol(callee).islower()
+        )
+        entries = added.entries | found.entries
+        return Fields(
+            entries,
+            found.node or call.node,
+            found.opening,
+            found.is_callers,
+            found.is_shared or not is_plain,
+        )
+
+    def _defaults(self, reader: Reader, call: Event) -> Iterator[Value]:
+        """The headers that the posting client was made with."""
+        client = getattr(call.value, "base", None)
+        for _, each in reader.trace.options(client, is_far=True) if client else ():
+            made = (
+                reader.fields(each.call.named)
+                if isinstance(each, Symbol) and each.call
+                else Fields()
+            )
+            if field := made.entries.get(self.graph.library.headers):
+                yield field.value
+
+    @memoized([])
+    def sdk_calls(self, names: tuple[str, ...], part: Part = Part.PRODUCTION) -> list[Node]:
+        """Calls by these names, on an SDK's object or on a session in a file that imports one."""
+        importers = self.modules.importing(self.spec.identity.imports)
+        receivers = self.spec.negotiation.receivers if self.spec.negotiation else ()
+        found: list[Node] = []
+        for name in names if importers else ():
+            calling = f"{name}(".encode()
+            for node in self.modules.named(
+                name, part, lambda s: s in importers and calling in s.searchable
+            ):
+                receiver = places.name_of(getattr(node, "base", None)).lower()
+                call = places.call_of(node)
+                if call and (receiver.endswith(receivers) or self.names.is_sdk_symbol(node)):
+                    found.append(call)
+        return found
+
+
+def _is_parameter(trace: Trace, value: Value) -> bool:
+    return all(
+        getattr(getattr(each, "node", None), "kind", "") == "plain"
+        for _, each in trace.options(value)
+    )
+
+
+def _written(value: Value | None) -> Record | None:
+    return Record(value.node, value.writes) if isinstance(value, Symbol) else None

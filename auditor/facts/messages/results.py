@@ -1,0 +1,387 @@
+"""The results that a server builds by hand, as they are when they leave it."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, partial
+
+from msgspec import Struct
+
+from auditor.base.words import snake_case, words_of
+from auditor.facts.context import TOO_LONG, Context, Doubt, Topic
+from auditor.facts.context.lanes import Lane
+from auditor.facts.messages.dispatch import Dispatch
+from auditor.facts.messages.fields import Fields, Reader
+from auditor.graph import places
+from auditor.graph.guards import NEVER, Guard
+from auditor.graph.places import Function, Node
+from auditor.graph.trace import Given, Trace
+from auditor.graph.uses import Role, Site
+from auditor.graph.values import Atom, Constant, Focus, Items, Record, Symbol, Value
+from auditor.workspace.modules import Part
+
+_MOST_CALLERS_UP = 3
+
+
+class Result(Struct, frozen=True, eq=False):
+    """One record, as one function hands it on."""
+
+    method: str
+    node: Node
+    root: Function
+    fields: Fields
+    is_enveloped: bool
+    """The project puts it into a JSON-RPC response itself, so no SDK completes it."""
+    is_final: bool
+    passed_over: frozenset[Node]
+    """The writes of required fields that run only for other methods."""
+    agreement: Node | None = None
+    """Where an answer to the handshake can name the modern revision."""
+
+
+class Results(Topic):
+    def __init__(self, context: Context, dispatch: Dispatch) -> None:
+        super().__init__(context)
+        self._dispatch = dispatch
+        self.servers: dict[Function, set[Function]] = {}
+        """Each function that hands on an answer, with those below it."""
+        self._doubts: list[Doubt] = []
+        rules = self.spec.negotiation
+        self._marks = {method: each.mark for method, each in self.spec.results.items()}
+        self._marks |= {rules.handshake: rules.offer} if rules else {}
+        self._required = {name for each in self.spec.results.values() for name in each.required}
+
+    def of(self, method: str) -> list[Result]:
+        return [each for each in self._all if each.method == method]
+
+    def marked(self, method: str, part: Part) -> Iterator[Node]:
+        """Where no older result has the mark, it tells the method wherever it stands."""
+        mark, results = self._marks[method], self.spec.results
+        for site in self.names.keys(mark, part) if method in self.spec.modern.strings else ():
+            record = places.record_around(site.end) if site.role is Role.KEYED else None
+            shared = {
+                name for other in results if other != method for name in results[other].required
+            }
+            if record and set(results[method].required) - shared <= self.keys_of(record).keys():
+                yield record
+
+    def keys_of(self, record: Node) -> dict[str, Node]:
+        def keys(trace: Trace) -> dict[str, Node]:
+            fields = Reader(trace, int).fields(trace.value_at(record))
+            return {key: each.node for key, each in fields.entries.items()}
+
+        return self.graph.about(keys, {})
+
+    def is_modern(self, result: Result) -> bool:
+        """A project may hold a modern proxy and a legacy server, so each server shows its era."""
+        if result.method not in self.spec.modern.strings:
+            is_completed = self.era.has_modern_sdk and not result.is_enveloped
+            if is_completed or not self.claims_modern(result.root):
+                return False
+        return self.lanes.of(result.node) is not Lane.LEGACY
+
+    def claims_modern(self, root: Function) -> bool:
+        if not self.era.modern or not (
+            self.era.is_declared or self.names.literals(self.spec.revision)
+        ):
+            return False
+        paths = set(map(places.path_of, self.servers[root]))
+        return (
+            self.era.is_declared or not self.era.legacy or not paths.isdisjoint(self._modern_paths)
+        )
+
+    @cached_property
+    def lacking(self) -> list[tuple[Result, list[str]]]:
+        """What a record lacks in every function that hands it on, and nothing else may add."""
+        by_record: dict[tuple[str, Node], list[Result]] = defaultdict(list)
+        for result in (each for each in self._all if each.method in self.spec.results):
+            by_record[result.method, result.node].append(result)
+        found = []
+        for (method, node), seen in by_record.items():
+            keys = {snake_case(key) for each in seen for key in each.fields.entries}
+            missing = [
+                name for name in self.spec.results[method].required if snake_case(name) not in keys
+            ]
+            seen = [each for each in seen if each.is_enveloped] or seen
+            if (
+                not missing
+                or not all(each.is_final for each in seen)
+                or not any(map(self.is_modern, seen))
+            ):
+                continue
+            certain = [name for name in missing if not self._may_be_added(name, seen)]
+            reason = seen[-1].fields.opening
+            if certain and not reason:
+                found.append((seen[0], certain))
+            else:
+                reason = reason or "code that could not be followed to it writes that field"
+                self._doubts.append(
+                    Doubt(node, f"Whether this `{method}` result has `{missing[0]}`", reason)
+                )
+        return found
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        return self._doubts if self.lacking is not None else []
+
+    def _may_be_added(self, name: str, seen: list[Result]) -> bool:
+        """By a write that belongs to no one result, and may run for this method and this server."""
+        kind, given = self.spec.result_kind, self._dispatch.given(seen[0].method)
+        own = {places.path_of(f) for each in seen for f in self.servers[each.root]}
+        for write in self.names.writes(name):
+            is_interim = (
+                kind
+                and name == kind.field
+                and self.graph.origins(write.keyed_value).text not in ("", kind.final)
+            )
+            if is_interim or any(write.operand in each.passed_over for each in seen):
+                continue
+            placed = [
+                each
+                for each in self._all
+                if getattr(each.fields.entries.get(name), "node", None) is write.end
+            ]
+            is_elsewhere = placed and own.isdisjoint(
+                places.path_of(f) for each in placed for f in self.servers[each.root]
+            )
+            if (
+                not is_elsewhere
+                and self._is_completing(write)
+                and self.graph.reaches(write.node, self._by_method, given) is not False
+            ):
+                return True
+        return False
+
+    @cached_property
+    def _by_method(self) -> Focus:
+        return Focus(frozenset(self._marks), matters=self._matters)
+
+    def _is_completing(self, write: Site) -> bool:
+        """Whether it writes into a record from elsewhere, or into a part that is made for others."""
+
+        def is_open(trace: Trace) -> bool:
+            shape = trace.record(trace.value_at(target), is_far=False)
+            others = (
+                shape.entries.keys() - self._required - {self.spec.meta and self.spec.meta.field}
+            )
+            return bool(shape.openings) or not (
+                others or shape.entries.keys() & self._marks.values()
+            )
+
+        if not (target := write.container):
+            return True
+        return self.graph.about(is_open, True)
+
+    @cached_property
+    def _modern_paths(self) -> set[str]:
+        signs = (self.spec.revision, *self.spec.modern.strings)
+        return {places.path_of(site.node) for text in signs for site in self.names.sites(text)}
+
+    @cached_property
+    def _starts(self) -> dict[Function, set[str]]:
+        """The functions that answer, each with the methods that it alone is there for."""
+        found: dict[Function, set[str]] = defaultdict(set)
+        for method in self._marks if self.era.modern else ():
+            for site in self._dispatch.served(method):
+                for handler in (handlers := self._dispatch.handlers(site)):
+                    found[handler].add(method)
+                for function in () if handlers else places.functions_of([site.node]):
+                    found.setdefault(function, set())
+        for method in self.spec.results:
+            for function in places.functions_of(self.marked(method, Part.PRODUCTION)):
+                found.setdefault(function, set())
+        return found
+
+    @cached_property
+    def _all(self) -> list[Result]:
+        """From each function that answers, outwards, until nothing more can be added."""
+        if not self._starts:
+            return []
+        new = (
+            self.spec.results[method]
+            for method in self.spec.results
+            if method not in self.spec.modern.strings
+        )
+        added = {name for each in new for name in each.required}
+        writes = [site.operand for name in sorted(added) for site in self.names.writes(name)]
+        sites = [site.node for method in self._marks for site in self.names.sites(method)]
+        writers, lanes = places.functions_of(writes), self.lanes.focus
+        texts = frozenset((*self._marks, *self._marks.values(), *self._required, "result"))
+        watched = frozenset((*writes, *sites, *lanes.places))
+        found: list[Result] = []
+        self.servers.update({each: {each} for each in self._starts})
+        level = list(self._starts)
+        for depth in range(_MOST_CALLERS_UP + 1):
+            leads = frozenset((*self.servers, *writers, *lanes.leads))
+            focus, above = (
+                Focus(
+                    texts, watched, leads, self._matters, follows_texts=False, follows_choices=True
+                ),
+                [],
+            )
+            for root in level:
+                results = self.graph.ask(root, focus, partial(self._results, root))
+                if results is None and self.claims_modern(root):
+                    self._doubts.append(Doubt(root, "What this function answers", TOO_LONG))
+                found += results or ()
+                is_passed = results and places.returns(root) and depth < _MOST_CALLERS_UP
+                for caller in self.graph.outer(root) if is_passed else ():
+                    is_done = all(each.is_enveloped for each in results or ())
+                    if not is_done or self._may_write(caller, writers):
+                        above += [caller] * (
+                            caller not in self.servers or (caller in self._starts and depth == 0)
+                        )
+                        self.servers.setdefault(caller, {caller}).update(self.servers[root])
+            level = list(dict.fromkeys(above))
+        return found
+
+    def _matters(self, atom: Atom) -> bool:
+        return self._dispatch.outcome(atom, "") is not None or self.lanes.matters(atom)
+
+    def _may_write(self, function: Function, writers: list[Function]) -> bool:
+        called = set(map(places.name_of, places.calls_in(function))) - {
+            each.name for each in self.servers
+        }
+        return function in writers or any(each.name in called for each in writers)
+
+    def _results(self, root: Function, trace: Trace) -> Iterator[Result]:
+        returned = [
+            pair for guard, value in trace.results for pair in _returned(trace, guard, value)
+        ]
+        enveloped = []
+        for guard, record in trace.records:  # grows as calls are entered
+            keys = {getattr(each.key, "value", None) for each in record.writes}
+            shape = trace.record(record) if "result" in keys else None
+            if shape and shape.entries.keys() & {"id", "jsonrpc"}:
+                entries = shape.entries.get("result", ())
+                enveloped += [(trace.both(guard, each.guard), each.value) for each in entries]
+                for _, value in enveloped[-len(entries) :]:
+                    trace.options(value)
+        loose = [
+            (g, r) for g, r in trace.records if r.node in self._marked and not self._fills_model(r)
+        ]
+        for method in self._marks:
+            for is_enveloped, values in ((True, enveloped), (False, returned + loose)):
+                for guard, value in values:
+                    yield from self._answers(trace, root, method, guard, value, is_enveloped)
+
+    @cached_property
+    def _marked(self) -> set[Node]:
+        return {
+            each for method in self.spec.results for each in self.marked(method, Part.PRODUCTION)
+        }
+
+    def _fills_model(self, record: Record) -> bool:
+        """A model may have defaults for what the record lacks."""
+        calls = (each.node for each in record.borrowers)
+        names = (
+            places.name_of(getattr(getattr(each, "callee", None), "base", each)) for each in calls
+        )
+        return any("result" in words_of(name) for name in names)
+
+    def _answers(
+        self,
+        trace: Trace,
+        root: Function,
+        method: str,
+        guard: Guard,
+        value: Value,
+        is_enveloped: bool,
+    ) -> Iterator[Result]:
+        is_new, rules = method in self.spec.modern.strings, self.spec.negotiation
+        is_handshake = rules is not None and method == rules.handshake
+        version = self._offering if is_handshake else self.lanes.given(self.spec.revision)
+        inputs, other = (self._dispatch.given(method), version), (self._dispatch.given(""), version)
+        if trace.given(guard, *inputs) == NEVER:
+            return
+        for option, each in trace.options(value):
+            within = trace.both(guard, option)
+            if isinstance(each, Constant | Items) or trace.given(within, *inputs) == NEVER:
+                continue
+            shape = trace.record(each)
+            anchors = [(e.guard, e.record) for e in shape.entries.get(self._marks[method], ())]
+            is_own = method in self._starts.get(root, ())
+            if not anchors and is_new and not shape.entries.keys() & {"error", "code", "result"}:
+                anchors = [(g, r) for g, r in shape.records if isinstance(r, Record) and r.writes][
+                    -1:
+                ]
+            for held, record in anchors:
+                here = trace.both(within, held)
+                is_chosen = is_own or trace.given(here, *other) == NEVER
+                if trace.given(here, *inputs) == NEVER or not (
+                    is_chosen or (is_new and record.node in self._marked)
+                ):
+                    continue
+                reader = Reader(
+                    trace, lambda g, here=here: trace.given(trace.both(here, g), *inputs)
+                )  # type: ignore[misc]
+                fields = reader.fields(each)
+                if isinstance(each, Record) and each.kind and each.node is record.node:
+                    continue  # an object, which may be written out in any way
+                agreement = self._agreement(reader, fields) if is_handshake else None
+                yield Result(
+                    method,
+                    record.node,
+                    root,
+                    fields,
+                    is_enveloped,
+                    self._is_final(trace, fields),
+                    frozenset(met.node for met in trace.meetings)
+                    - {met.node for met in trace.meetings if reader.may(met.guard)},
+                    agreement,
+                )
+
+    def _is_final(self, trace: Trace, fields: Fields) -> bool:
+        """Only a final result may be cached."""
+        kind = self.spec.result_kind
+        stated = kind and fields.entries.get(kind.field)
+        return not kind or not stated or trace.origins(stated.value).text in ("", kind.final)
+
+    @cached_property
+    def _offering(self) -> Given:
+        """A handshake that offers the modern revision, and has no other sign of it."""
+
+        def outcome(_: Trace, atom: Atom) -> bool | None:
+            name = atom.subject.name if atom.subject else ""
+            is_offer = "/" not in name and "-" not in name
+            return self.lanes.compared(atom, self.spec.revision) if is_offer else None
+
+        return outcome
+
+    def _agreement(self, reader: Reader, fields: Fields) -> Node | None:
+        assert self.spec.negotiation
+        trace, offer = reader.trace, self.spec.negotiation.offer
+        for guard, each in trace.options(fields.entries[offer].value):
+            tests = trace.guards.tests_in(guard)
+            is_tested = any(
+                t.subject is each and t.constant in self.spec.modern_versions for t in tests
+            )
+            is_vetted = any(t.subject is each and t.relation == "in" for t in tests)
+            is_echo = isinstance(each, Symbol) and (
+                is_tested or (each.name == offer and not is_vetted and _is_asked(each))
+            )
+            if (
+                is_echo or getattr(each, "value", None) in self.spec.modern_versions
+            ) and reader.may(guard):
+                return places.value_under(fields.entries[offer].node)
+        return None
+
+
+def _is_asked(field: Symbol) -> bool:
+    """Whether it is read from what the server was given, and not from another server's answer."""
+    base: Value | None = field
+    while isinstance(base, Symbol) and base.base:
+        if base.name == "params":
+            return True
+        base = base.base
+    return getattr(getattr(base, "node", None), "kind", "") == "plain"
+
+
+def _returned(trace: Trace, guard: Guard, value: Value) -> Iterator[tuple[Guard, Value]]:
+    """The value, or each part of a pair such as (result, error)."""
+    for option, each in trace.options(value):
+        within = trace.both(guard, option)
+        yield from (
+            ((within, part) for _, part in each.members)
+            if isinstance(each, Items)
+            else [(within, each)]
+        )

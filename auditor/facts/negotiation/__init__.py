@@ -1,0 +1,1 @@
+"""How a project chooses between the eras."""

@@ -1,0 +1,347 @@
+"""The ways from a modern probe to the legacy handshake, and the answers that lead down them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property, partial
+from http import HTTPStatus
+from itertools import takewhile
+from sys import maxsize
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from auditor.facts.context import TOO_LONG, Context, Doubt, Topic
+from auditor.facts.context.lanes import Lane
+from auditor.facts.errors.codes import Codes
+from auditor.facts.messages.requests import Requests
+from auditor.facts.negotiation.answers import Answer, is_code_test, is_thrown
+from auditor.graph import places
+from auditor.graph.guards import NEVER, Guard
+from auditor.graph.places import Function, Node
+from auditor.graph.trace import Trace
+from auditor.graph.values import Atom, Closure, Event, Focus, Symbol, provenance
+from auditor.spec.model import Negotiation
+
+_MOST_CALLERS_UP = 5
+
+
+class Fallback(Struct, frozen=True):
+    probe: Node
+    guard: Node | None
+    turn: Node | None
+    """The call that acts on the guard, where a helper holds that."""
+    step: Node
+    """The handshake, or the call that leads to it."""
+    handshake: Node
+    follows_rejection: bool
+    """A server that rejects the version gets the handshake all the same."""
+    is_rejection_recognised: bool
+    triggers: tuple[int, ...]
+    """Those of the legacy servers' answers that lead to the handshake."""
+    text: str
+    """What it looks for in the error's text, where it tests no code."""
+
+
+class _Step(Struct, frozen=True, eq=False):
+    node: Node
+    chain: tuple[Node, ...]
+    """The calls that lead to the node, and the node."""
+    call: Event
+    guard: Guard
+    may_raise: bool | None
+    """On an error answer. None where only the code's own handling can tell."""
+
+
+class Fallbacks(Topic):
+    def __init__(
+        self, context: Context, rules: Negotiation, codes: Codes, requests: Requests
+    ) -> None:
+        super().__init__(context)
+        self._rules = rules
+        self._codes = codes
+        self._requests = requests
+        self._rejection = self.spec.errors[rules.rejection]
+        self._marks = [
+            each.mark for method, each in self.spec.results.items() if method == rules.probe
+        ]
+
+    def __iter__(self) -> Iterator[Fallback | Doubt]:
+        """Each is judged in the innermost function in which the answer decides."""
+        pending = places.functions_of(self._probes)
+        seen: set[object] = set(pending)
+        for root in pending:  # grows with the callers of each that decides nothing
+            found = (
+                self.graph.ask(root, self._focus, self._fallbacks)
+                if self._may_shake_hands(root)
+                else []
+            )
+            if found is None:
+                yield Doubt(
+                    root, "Whether a version rejection stops this function's handshake", TOO_LONG
+                )
+            for each in found or ():
+                if (key := getattr(each, "step", each)) not in seen:
+                    seen.add(key)
+                    yield each
+            callers = (
+                [each for each in self._above_probes[root] if each not in seen]
+                if found == []
+                else []
+            )
+            seen.update(callers)
+            pending += callers
+
+    @cached_property
+    def _probes(self) -> dict[Node, str]:
+        """Any request that is modern by itself may serve as the probe."""
+        requests = (each for method in self.spec.methods for each in self._requests.of(method))
+        by_hand = {each.node: each.method for each in requests if each.is_modern}
+        return by_hand | dict.fromkeys(self._requests.sdk_calls(self._rules.probe_calls), "")
+
+    @cached_property
+    def _handshakes(self) -> list[Node]:
+        by_hand = (each.node for each in self._requests.of(self._rules.handshake))
+        return [*by_hand, *self._requests.sdk_calls(self._rules.handshake_calls)]
+
+    @cached_property
+    def _above_probes(self) -> dict[Function, list[Function]]:
+        def is_passed(function: Function) -> bool:
+            return (
+                function in first
+                or not self._may_shake_hands(function)
+                or bool(places.returns(function))
+            )
+
+        probes = [
+            node for node, method in self._probes.items() if method in ("", self._rules.probe)
+        ]
+        first = places.functions_of(self._probes)
+        alone = {each: list[Function]() for each in first}
+        return alone | self.graph.climb(
+            places.functions_of(probes or self._probes), _MOST_CALLERS_UP, is_passed
+        )
+
+    @cached_property
+    def _above_handshakes(self) -> dict[Function, list[Function]]:
+        return self.graph.climb(places.functions_of(self._handshakes), 3)
+
+    @cached_property
+    def _focus(self) -> Focus:
+        spec, rules = self.spec, self._rules
+        codes = {
+            *rules.legacy_answers,
+            *(each.code for each in self._rejection.was),
+            self._rejection.code or 0,
+        }
+        tests = [
+            site
+            for code in sorted(codes & set(spec.codes.watched.members))
+            for site in self._codes.sites(code)
+        ]
+        nodes = [node for site in tests if site.is_read for node in (site.node, site.end)]
+        reads = [
+            site.node
+            for key in self._rejection.data[:1]
+            for site in self.names.keys(key)
+            if site.is_read
+        ]
+        leads = (
+            *self._above_probes,
+            *self._above_handshakes,
+            *places.functions_of([*nodes, *reads]),
+        )
+        any_answer = Answer(self, self._rejection, self._marks, (), range(maxsize))
+
+        def matters(atom: Atom) -> bool:
+            return any_answer.outcome(atom) is not None
+
+        watched = frozenset((*self._probes, *self._handshakes, *nodes, *reads))
+        return Focus(
+            frozenset((*spec.methods, rules.handshake, *codes)),
+            watched,
+            frozenset(leads),
+            matters,
+            follows_choices=True,
+            follows_answers=True,
+        )
+
+    def _may_shake_hands(self, root: Function) -> bool:
+        return root in self._above_handshakes or any(
+            map(self._is_handshake_call, places.calls_in(root))
+        )
+
+    def _is_handshake_call(self, call: Node) -> bool:
+        """One that cannot be read and is named so, or the making of a client for the legacy era."""
+        name = places.name_of(call)
+        if name in self._rules.handshake_calls:
+            return not self.graph.functions_at(getattr(call, "callee", None))
+        if not self.words.connection.occur_in(name) or not name[:1].isupper():
+            return False
+        modes = (
+            self.graph.origins(places.value_under(each.key)).text
+            for each in getattr(call, "arguments", ())
+            if hasattr(each, "is_bare")
+        )
+        return Lane.LEGACY in map(self.lanes.of_name, (name, *modes))
+
+    def _steps(self, trace: Trace) -> tuple[list[_Step], list[_Step]]:
+        probes, handshakes = list[_Step](), list[_Step]()
+        for each in self._requests.sendings.find(
+            trace, (*self.spec.methods, self._rules.handshake)
+        ):
+            if each.call and (met := self._requests.naming(trace, each)):
+                step = _Step(
+                    met.node,
+                    (*met.frame.via, met.node),
+                    each.call,
+                    each.guard,
+                    False if each.is_posted else None,
+                )
+                if each.method.value == self._rules.handshake:
+                    handshakes.append(step)
+                elif met.node in self._probes:
+                    probes.append(step)
+        for call in trace.calls:
+            step = _Step(call.node, (*call.frame.via, call.node), call, call.guard, True)
+            if call.node in self._probes:
+                probes.append(step)
+            elif call.node in self._handshakes or self._is_handshake_call(call.node):
+                handshakes.append(step)
+        return sorted(probes, key=_time), sorted(handshakes, key=_time)
+
+    def _fallbacks(self, trace: Trace) -> Iterator[Fallback | Doubt]:
+        probes, handshakes = self._steps(trace)
+        ways: dict[tuple[Node, _Step], list[_Step]] = defaultdict(list)
+        for handshake in handshakes:
+            before = (each for each in probes if _time(each) < _time(handshake))
+            possible = [p for p in before if trace.both(p.guard, handshake.guard) != NEVER]
+            if probe := max(possible, key=partial(_shared, handshake), default=None):
+                ways[handshake.chain[_shared(handshake, probe)], probe].append(handshake)
+        for (step, first), taken in ways.items():
+            earlier = [p for p in probes if _time(first) <= _time(p) < _time(taken[-1])]
+            probed = trace.guards.either(each.guard for each in earlier)
+            guard = trace.both(probed, trace.guards.either(each.guard for each in taken))
+            answer = self._answer(trace, earlier, _time(taken[-1]))
+            found = self._judged(trace, guard, answer, earlier[0], step, taken[0])
+            if not found:  # sent at once, while the answer decides only which era is settled on
+                concluded = trace.both(guard, self._concluding_legacy(trace))
+                found = self._judged(
+                    trace,
+                    concluded,
+                    self._answer(trace, earlier, maxsize),
+                    earlier[0],
+                    step,
+                    taken[0],
+                )
+            yield from filter(None, [found])
+
+    def _concluding_legacy(self, trace: Trace) -> Guard:
+        options = (
+            (trace.both(g, o), v) for g, value in trace.results for o, v in trace.options(value)
+        )
+        return trace.guards.either(
+            g for g, v in options if getattr(v, "value", None) in self.spec.legacy.words
+        )
+
+    def _answer(self, trace: Trace, probes: Sequence[_Step], until: int) -> Answer:
+        times = range(_time(probes[0]), until)
+        tests = (each for each in trace.guards.atoms if each.subject and each.time in times)
+        is_examined = any(
+            (is_code_test(each) or each.presence[0] == "error")
+            and not any(isinstance(v, Symbol) and is_thrown(v) for v in provenance(each.subject))
+            for each in tests
+        )
+        raising = [
+            p.call.result
+            for p in probes
+            if p.may_raise or (p.may_raise is None and not is_examined)
+        ]
+        return Answer(self, self._rejection, self._marks, raising, times)
+
+    def _judged(
+        self,
+        trace: Trace,
+        guard: Guard,
+        success: Answer,
+        probe: _Step,
+        step: Node,
+        handshake: _Step,
+    ) -> Fallback | Doubt | None:
+        """Compares the conditions for the handshake after each answer, less those after a success."""
+        regardless, status = trace.given(guard, success), self._rules.rejection_status
+
+        def after(code: int | None, status: int) -> Guard:
+            return trace.both(
+                trace.given(guard, replace(success, code=code, status=status)), -regardless
+            )
+
+        rejected = after(self._rejection.code, status)
+        legacy = {code: after(code, status) for code in self._rules.legacy_answers}
+        others = (HTTPStatus.OK, HTTPStatus.NOT_FOUND)
+        triggers = tuple(
+            c
+            for c in legacy
+            if any(g != NEVER for g in (legacy[c], *(after(c, s) for s in others)))
+        )
+        if rejected == NEVER and not triggers:
+            return None
+        is_blind = any(g != NEVER and trace.both(g, -rejected) == NEVER for g in legacy.values())
+        is_willing = trace.both(rejected, -trace.guards.either(legacy.values())) != NEVER
+        follows = (is_blind or is_willing) and not self._reads_offer(
+            trace, replace(success, code=self._rejection.code, status=status)
+        )
+        tests = [each for each in trace.guards.tests_in(guard) if each.time in success.times]
+        if follows and not is_willing and self._may_tell_unseen(trace, tests):
+            reason = "the error's code is tested in code that could not be followed from here"
+            return Doubt(step, "Whether a version rejection stops this handshake", reason)
+        telling = [each for each in tests if is_code_test(each) or success.codes_told_by(each)]
+        test = telling[-1] if telling else None
+        is_text = test is not None and all(
+            each.relation in ("holds", "starts with") or isinstance(each.constant, str)
+            for each in telling
+        )
+        is_named = any(
+            each.constant == self._rejection.code and each.time in success.times
+            for each in trace.guards.atoms
+        )
+        return Fallback(
+            probe.node,
+            test.node if test else None,
+            test.via[0] if test and test.via else None,
+            step,
+            handshake.node,
+            follows,
+            is_willing or is_named,
+            triggers,
+            str(test.constant) if test and is_text else "",
+        )
+
+    def _reads_offer(self, trace: Trace, rejection: Answer) -> bool:
+        """Whether it looks at the versions that the rejection lists."""
+        reads = (
+            each
+            for each in trace.meetings
+            if getattr(each.value, "value", None) in self._rejection.data[:1]
+        )
+        return any(
+            each.time in rejection.times and trace.given(each.guard, rejection) != NEVER
+            for each in reads
+        )
+
+    def _may_tell_unseen(self, trace: Trace, tests: Sequence[Atom]) -> bool:
+        """Whether an error's class may stand for a test of the code that the run did not meet."""
+        met = {each.node for each in trace.meetings}
+        sites = self._codes.sites(self._rejection.code or 0)
+        is_unseen = any(site.is_read and site.node not in met for site in sites)
+        kinds = [each.other for each in tests if each.subject and is_thrown(each.subject)]
+        return is_unseen and sum(isinstance(each, Closure) for each in kinds) > 1
+
+
+def _time(step: _Step) -> int:
+    return step.call.time
+
+
+def _shared(handshake: _Step, probe: _Step) -> int:
+    """For how many calls the way to the handshake is the way to the probe."""
+    pairs = zip(handshake.chain[:-1], (*probe.call.frame.via, probe.call.node), strict=False)
+    return sum(1 for _ in takewhile(lambda pair: pair[0] is pair[1], pairs))

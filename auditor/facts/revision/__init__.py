@@ -1,0 +1,1 @@
+"""What a revision renamed, removed and newly requires."""

@@ -1,0 +1,248 @@
+"""Where code holds a name or a shape that existed only in a draft."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from auditor.base.words import says, snake_case, words_of
+from auditor.facts.context import Context, Topic
+from auditor.facts.context.lanes import Lane
+from auditor.facts.messages.results import Results
+from auditor.graph import places
+from auditor.graph.places import Class, Definition, Node
+from auditor.graph.trace import Trace
+from auditor.graph.uses import Role, Site
+from auditor.graph.values import Symbol, Value, provenance
+from auditor.spec.model import Negotiation, Provisional
+from auditor.workspace.modules import Part
+
+_MOST_STEPS_BACK = 6
+
+
+class DraftUse(Struct, frozen=True):
+    node: Node
+    was: str
+    action: Literal["sends", "expects"]
+    is_beside_released: bool = False
+    sites: tuple[Site, ...] = ()
+    """Where a constant is used."""
+
+
+class Drafts(Topic):
+    def __init__(self, context: Context, results: Results) -> None:
+        super().__init__(context)
+        self._results = results
+
+    def uses(self, rule: Provisional, part: Part = Part.PRODUCTION) -> list[DraftUse]:
+        find = {
+            "text": self._texts,
+            "field": self._fields,
+            "data": self._data,
+            "required": self._demands,
+        }[rule.kind]
+        found = {use.node: use for was in rule.was for use in find(rule, was, part)}
+        return [use for use in found.values() if not self.protocols.is_foreign(use.node)]
+
+    def in_tests(self, rule: Provisional) -> list[DraftUse]:
+        return self.uses(rule, Part.TESTS)
+
+    def is_certain(self, use: DraftUse, rule: Provisional) -> bool:
+        """A draft version that is sent, in a file where the released one has no place of its own."""
+        is_sent_version = rule.now == self.spec.revision and use.action == "sends"
+        is_alone = self.spec.revision not in self.modules.of(use.node).strings
+        return (
+            is_sent_version
+            and is_alone
+            and not use.is_beside_released
+            and not self.lanes.reaches_legacy(use.node)
+        )
+
+    def _texts(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
+        is_common = rule.under and rule.now not in self.spec.modern_versions
+        if (
+            is_common
+            and not self.names.keys(rule.under)
+            and not any(self.modules.in_tests(rule.under))
+        ):
+            return  # a common word is not even looked for
+        for origin in self.names.literals(was, part):
+            sites = self.graph.uses(origin)
+            if not rule.under or (
+                self.protocols.is_own(origin) and any(self._is_under(s, rule.under) for s in sites)
+            ):
+                is_read = bool(sites) and all(site.is_read for site in sites)
+                is_beside = self.names.is_second_choice(origin, rule.now)
+                yield DraftUse(origin, was, "expects" if is_read else "sends", is_beside, sites)
+
+    def _is_under(self, site: Site, key: str) -> bool:
+        """Whether the value is given to, or compared with, something of that name."""
+        others = (
+            places.other_operands(site)
+            if site.is_read or places.key_above(site.end) or hasattr(site.consumer, "target")
+            else []
+        )
+        names = [*map(places.name_of, (*site.trail, *others)), *map(self._name_behind, others)]
+        return any(says(name, [words_of(key)]) for name in names)
+
+    def _name_behind(self, node: Node) -> str:
+        def name(trace: Trace) -> str:
+            options = trace.options(trace.value_at(node))
+            return " ".join(
+                str(getattr(v, "name", "") or getattr(v, "value", "")) for _, v in options
+            )
+
+        return self.graph.about(name, "")
+
+    def _fields(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
+        """A field that left the top of one method's result: written, read, or declared."""
+        mark = self.spec.results[rule.under].mark
+        if part is Part.TESTS:
+            written = [
+                self._results.keys_of(each).get(was)
+                for each in self._results.marked(rule.under, part)
+            ]
+        else:
+            fields = (each.fields.entries.get(was) for each in self._results.of(rule.under))
+            written = [each.node for each in fields if each]
+            yield from self._declarations(rule, was, mark)
+        released = [site.node for site in self.names.sites(rule.now, part)] if any(written) else []
+        for key in filter(None, written):
+            yield DraftUse(key, was, "sends", self.names.are_near([key], released))
+        rules = self.spec.negotiation
+        if rules and (self.names.sites(rule.under, part) or self.names.sites(mark, part)):
+            for site in self.names.keys(was, part):
+                if (
+                    site.is_read
+                    and site.is_single
+                    and self._reads_result_of(rule.under, site, rules)
+                ):
+                    yield DraftUse(site.node, was, "expects", self.names.is_beside(site, rule.now))
+
+    def _declarations(self, rule: Provisional, was: str, mark: str) -> Iterator[DraftUse]:
+        """The models that cannot be filled without a field which peers no longer send there."""
+        spellings = sorted({mark, snake_case(mark)}) if self.modules.is_spoken and mark else ()
+        named = (
+            each for spelling in spellings for each in self.modules.named(spelling, Part.PRODUCTION)
+        )
+        for model in dict.fromkeys(
+            places.class_of(each) for each in named if places.field_at(each)
+        ):
+            for field in places.fields_of(model) if model else ():
+                if (
+                    model
+                    and snake_case(field.name) == snake_case(was)
+                    and self._mirrors_wire(model, field)
+                ):
+                    is_beside = field.value is not None and bool(self.names.sites(rule.now))
+                    yield DraftUse(field.target, was, "expects", is_beside)
+
+    def _mirrors_wire(self, model: Class, field: Definition) -> bool:
+        """A plain class that the project fills or writes out by hand has keys of its own choice."""
+        linker = self.graph.linker
+        if linker.outside_bases(model) or not field.annotation:
+            return bool(field.annotation)
+        is_written_out = any(places.class_of(each) is model for each in linker.references(field))
+        return not is_written_out and not self._is_filled(model)
+
+    def _is_filled(self, model: Node | None) -> bool:
+        references = self.graph.linker.references(model) if isinstance(model, Class) else ()
+        return any(call.arguments[1:] for call in filter(None, map(places.call_of, references)))
+
+    def _reads_result_of(self, method: str, read: Site, rules: Negotiation) -> bool:
+        """By where the value comes from; else by the last request before, or the function's name."""
+        container = read.container
+        name = places.name_of(container)
+        if not container or (self.spec.meta and self.spec.meta.is_named_by(name)):
+            return False
+        own = {method: True, rules.handshake: False}
+        if asked := self.graph.about(
+            lambda trace: _asked(trace, trace.value_at(container), own), set()
+        ):
+            return asked == {True}
+        if says(name, rules.handshake_words):
+            return False
+        own |= {self.spec.results[method].mark: True, rules.offer: False}
+        scope, verb = places.scope_of(read.node), words_of(method)[-1]
+        part = self.modules.part_of(scope)
+        signs = [
+            (site.node, is_own)
+            for text, is_own in own.items()
+            for site in self.names.sites(text, part)
+        ]
+        for node in (*places.calls_in(scope), scope):
+            if says(places.name_of(node), rules.handshake_words) or verb in words_of(
+                places.name_of(node)
+            ):
+                signs.append((node, not says(places.name_of(node), rules.handshake_words)))
+        earlier = [
+            p
+            for p in signs
+            if p[0].start < read.node.start and scope in (p[0], places.scope_of(p[0]))
+        ]
+        node, is_own = max(earlier, key=lambda pair: pair[0].start, default=(scope, False))
+        return is_own and (node is not scope or self.lanes.guarded(read.node) is not Lane.LEGACY)
+
+    def _data(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
+        """A key of one error's data."""
+        code = self.spec.errors[rule.under].code
+        for site in self.names.keys(was, part):
+            if site.role is Role.KEYED and (data := places.record_around(site.end)):
+                uses = (each.operand for each in self.graph.uses(data))
+                errors = filter(
+                    None, (places.record_around(each) or places.call_taking(each) for each in uses)
+                )
+                if any(code in self.graph.values_below([each]) for each in errors):
+                    yield DraftUse(site.node, was, "sends", rule.now in self._results.keys_of(data))
+            elif (
+                site.role is Role.LOOKED_UP
+                and site.container
+                and "data" in self._name_behind(site.container).split()
+            ):
+                tested = (test for test, is_true in places.conditions(site.node) if is_true)
+                if code in self.graph.values_below(tested):
+                    yield DraftUse(site.node, was, "expects", self.names.is_beside(site, rule.now))
+
+    def _demands(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
+        """A key that became optional, where its absence is refused."""
+        for site in () if part is Part.TESTS else self.names.sites(was):
+            if self._is_demanded(site, was):
+                yield DraftUse(site.node, was, "expects")
+
+    def _is_demanded(self, site: Site, key: str) -> bool:
+        if not site.is_single and any(
+            self.words.required.occur_in(each.name) for each in site.trail
+        ):
+            return True
+        if field := places.field_at(site.end):
+            return field.value is None and not self._is_filled(field.parent)
+        if site.role is Role.LOOKED_UP:
+            tests = (test for test, _ in places.conditions(site.consumer))
+            return not places.is_optional(site.consumer) and key not in self.graph.values_below(
+                tests
+            )
+        if site.role is not Role.COMPARED or not site.container:
+            return False
+        return self.intent.is_refusal(
+            places.consequences(site.consumer, is_true=places.is_negative(site.consumer))
+        )
+
+
+def _asked(trace: Trace, value: Value, methods: dict[str, bool]) -> set[bool]:
+    """For each of the methods whose answer the value may come from, what `methods` has for it."""
+    level = [value]
+    for _ in range(_MOST_STEPS_BACK):
+        sources = [each for source in level for each in provenance(source)]
+        if found := {
+            methods[text] for each in sources if (text := getattr(each, "value", None)) in methods
+        }:
+            return found
+        unknown = [
+            each
+            for each in sources
+            if isinstance(each, Symbol) and getattr(each.node, "kind", "") != "receiver"
+        ]
+        level = [
+            v for each in unknown for _, v in trace.options(each, is_far=True) if v is not each
+        ]
+    return set()

@@ -1,0 +1,160 @@
+"""Where production code uses a feature that the revision removed or deprecated."""
+
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from auditor.base.words import words_of
+from auditor.facts.context import Context, Topic
+from auditor.facts.context.lanes import Lane
+from auditor.facts.messages.dispatch import Dispatch
+from auditor.facts.messages.requests import Request, Requests
+from auditor.graph import places
+from auditor.graph.places import Node
+from auditor.graph.trace import Trace
+from auditor.graph.uses import Role, Site
+from auditor.graph.values import Symbol
+from auditor.spec.model import Feature
+from auditor.workspace.modules import Part
+
+
+class FeatureUse(Struct, frozen=True):
+    node: Node
+    name: str
+    lane: Lane | None
+
+
+class Features(Topic):
+    def __init__(self, context: Context, requests: Requests, dispatch: Dispatch) -> None:
+        super().__init__(context)
+        self._requests = requests
+        self._dispatch = dispatch
+
+    def uses(self, feature: Feature) -> list[FeatureUse]:
+        finders = self._methods, self._keys, self._symbols, self._options
+        unique = {
+            use.node: use for find in finders for use in find(feature) if self._is_own(use, feature)
+        }
+        return sorted(unique.values(), key=lambda use: places.position(use.node))
+
+    def _is_own(self, use: FeatureUse, feature: Feature) -> bool:
+        is_wire_name = use.name in (*feature.methods, *feature.headers)
+        is_common = "/" not in use.name and set(self.spec.identity.words).isdisjoint(
+            words_of(use.name)
+        )
+        if is_wire_name and is_common:
+            return self.era.name != "none" and self.protocols.is_own_nearby(use.node, 0)
+        return self.protocols.is_own(use.node)
+
+    def _methods(self, feature: Feature) -> Iterator[FeatureUse]:
+        for method in feature.methods:
+            for request in self._requests.of(method):
+                yield FeatureUse(request.node, method, self._lane_of(request, feature))
+            for site in self._dispatch.served(method):
+                if not self._is_refused(site):
+                    yield FeatureUse(
+                        site.node, method, self._lane(site.node, feature, is_sent=False)
+                    )
+        for method in feature.requests:  # these are still valid where they have no id of their own
+            for request in self._requests.of(method):
+                if "id" in request.body.entries or not request.body.entries:
+                    lane = self._lane(request.node, feature, is_sent=bool(request.body.entries))
+                    yield FeatureUse(request.node, method, lane)
+
+    def _keys(self, feature: Feature) -> Iterator[FeatureUse]:
+        modern = (
+            r for method in self.spec.methods for r in self._requests.of(method) if r.is_modern
+        )
+        carried = {
+            field.node for each in modern if each.headers for field in each.headers.entries.values()
+        }
+        for name in (*feature.headers, *feature.fields):
+            for site in self.names.sites(name):
+                is_written = site.role is Role.KEYED
+                if site.end in carried and not self.intent.is_meant_to_fail(site.node):
+                    is_optional = any(places.conditions(site.node))
+                    yield FeatureUse(site.node, name, None if is_optional else Lane.MODERN)
+                elif is_written or (site.role is not Role.IDLE and site.is_single):
+                    lane = self._lane(site.node, feature, is_sent=is_written)
+                    yield FeatureUse(
+                        site.node, name, lane if is_written or lane is Lane.LEGACY else None
+                    )
+
+    def _symbols(self, feature: Feature) -> Iterator[FeatureUse]:
+        for symbol in feature.symbols:
+            is_member = bool(feature.fails_on) and "." in symbol
+            for node in self.names.sdk_mentions(symbol, Part.PRODUCTION, is_anywhere=is_member):
+                dotted, call = self.graph.outside_symbol(node), places.call_of(node)
+                if dotted.endswith(f".{symbol}") and not places.is_annotation(node):
+                    is_failing = (
+                        call
+                        and self.era.has_modern_sdk
+                        and dotted.partition(".")[0] == feature.fails_on
+                    )
+                    lane = self._lane(node, feature, is_sent=bool(call))
+                    is_exposed = (
+                        not lane
+                        and is_failing
+                        and (places.is_raised(call) or self._is_on_argument(node))
+                    )
+                    yield FeatureUse(node, symbol, Lane.MODERN if is_exposed else lane)
+
+    def _options(self, feature: Feature) -> Iterator[FeatureUse]:
+        for name in (*feature.options, *feature.values):
+            for option in self.names.near_sdk(name, Part.PRODUCTION):
+                value = getattr(option, "value", None)
+                call = places.call_taking(value) if value else None
+                if call and self.names.is_sdk_symbol(call.callee):
+                    given, wanted = self.graph.origins(value), feature.values.get(name)
+                    if (
+                        not set(given.known).isdisjoint(wanted)
+                        if wanted
+                        else given.known != (None,)
+                    ):
+                        yield FeatureUse(option, name, self._lane(option, feature, is_sent=False))
+
+    def _is_refused(self, dispatch: Site) -> bool:
+        """Whether a match leads to an error, or to nothing of its own."""
+        if dispatch.role is not Role.COMPARED:
+            return False
+        is_true = not places.is_negative(dispatch.consumer)
+        tested = [each for each in self.graph.uses(dispatch.consumer) if each.role is Role.TESTED]
+        if not tested:
+            return self.lanes.of(dispatch.node) is Lane.MODERN
+        blocks = (places.consequences(each.node, is_true=is_true) for each in tested)
+        return all(self.intent.is_refusal(block) if block else not is_true for block in blocks)
+
+    def _lane_of(self, request: Request, feature: Feature) -> Lane | None:
+        if self.intent.is_meant_to_fail(request.node):
+            return None
+        ways = (each for each in self._requests.of(request.method) if each.node is request.node)
+        if all(each.is_modern for each in ways):
+            return Lane.MODERN
+        is_bridged = self.era.name == "dual" and request.body.entries and not request.params.opening
+        return self._lane(request.node, feature, is_sent=not is_bridged)
+
+    def _lane(self, node: Node, feature: Feature, *, is_sent: bool) -> Lane | None:
+        if feature.removable or not self.era.modern:
+            return None  # it would change nothing
+        if feature.is_legacy_lane:  # a fallback lies behind a modern guard as often as not
+            return Lane.LEGACY
+        lane = self.lanes.of(node)
+        if not is_sent:  # a bridge on the modern lane may answer an older peer on its other side
+            return lane if lane is Lane.LEGACY else self.lanes.guarded(node)
+        return lane or (Lane.MODERN if self.era.name == "modern" else None)
+
+    def _is_on_argument(self, member: Node) -> bool:
+        """Whether it belongs to what the SDK hands to a handler, whichever era called."""
+
+        def is_argument(trace: Trace) -> bool:
+            chain = [trace.value_at(member)]
+            for each in chain:  # grows with what each is a member of, or is assigned
+                if isinstance(each, Symbol) and len(chain) < 20:
+                    if getattr(each.node, "kind", "") == "plain":
+                        return True
+                    chain += [v for _, v in trace.options(each) if v is not each] or filter(
+                        None, [each.base]
+                    )
+            return False
+
+        return self.graph.about(is_argument, False)

@@ -1,0 +1,184 @@
+"""What the revision requires and the project provably lacks."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from msgspec import Struct
+
+from auditor.base.source import Source
+from auditor.facts.context import Context, Topic
+from auditor.facts.context.lanes import Lane
+from auditor.facts.messages.dispatch import Dispatch
+from auditor.facts.messages.fields import Reader
+from auditor.facts.messages.results import Results
+from auditor.facts.messages.sendings import Sendings
+from auditor.graph import places
+from auditor.graph.places import Node
+from auditor.graph.trace import Trace
+from auditor.graph.uses import Role, Site
+from auditor.graph.values import Event, Focus, Record
+from auditor.spec.model import Requirement
+from auditor.workspace.modules import Filter, Part
+
+_FOREIGN = "it may belong to another service"
+
+
+class Lack(Struct, frozen=True):
+    node: Node
+    doubt: str = ""
+
+
+class Requirements(Topic):
+    def __init__(self, context: Context, dispatch: Dispatch, results: Results) -> None:
+        super().__init__(context)
+        self._sendings = Sendings(context)
+        self._dispatch = dispatch
+        self._results = results
+
+    def lacks(self, rule: Requirement) -> list[Lack]:
+        find = {"served": self._unserved, "read": self._unread, "entry": self._unwritten}[rule.kind]
+        found = dict.fromkeys(find(rule) if self.era.name != "none" else ())
+        return [each for each in found if self.protocols.is_own(each.node)]
+
+    def _unserved(self, rule: Requirement) -> Iterator[Lack]:
+        """A server that answers by hand and claims the revision never names the method."""
+        named = {
+            places.path_of(site.node)
+            for site in self.names.sites(rule.needs)
+            if site.role is not Role.IDLE
+        }
+        serving = self._dispatch.served(rule.needs)
+        is_sent_only = not serving and all(
+            site.role is Role.SENT for site in self.names.sites(rule.needs)
+        )
+        reported: set[str] = set()
+        for method in rule.when:
+            for result in self._results.of(method) if method in self.spec.results else ():
+                server = self._results.servers[result.root]
+                paths = set(map(places.path_of, server))
+                sites = (
+                    s
+                    for s in self._dispatch.served(method)
+                    if {places.function_of(s.node), *self._dispatch.handlers(s)} & server
+                )
+                site = next(
+                    (each for each in sites if self.lanes.of(each.node) is not Lane.LEGACY), None
+                )
+                if (
+                    not site
+                    or places.path_of(site.node) in reported
+                    or not self._results.claims_modern(result.root)
+                ):
+                    continue
+                paths.add(places.path_of(site.node))
+                is_apart = paths.isdisjoint(named) and (
+                    is_sent_only or self._stands_alone(paths, named, result.is_enveloped)
+                )
+                if is_apart:
+                    reported.add(places.path_of(site.node))
+                    is_left_to_sdk = self.era.has_modern_sdk and not result.is_enveloped
+                    yield Lack(site.node, "an SDK may answer it" * is_left_to_sdk)
+
+    def _stands_alone(self, paths: set[str], others: set[str], is_enveloped: bool) -> bool:
+        """Whether a second server writes its own responses, and no file that names the method uses it."""
+        users = {each.source.path for path in paths for each in self.modules.importers_of(path)}
+        return is_enveloped and users.isdisjoint(others)
+
+    def _unread(self, rule: Requirement) -> Iterator[Lack]:
+        """The first text is sent and one function reads the others, but nothing reads the key."""
+        sent, *read = rule.when
+        by_hand = [
+            s
+            for s in self.names.sites(sent)
+            if s.role is Role.SENT and s.is_single and places.key_above(s.operand)
+        ]
+        senders = [site.node for site in by_hand if not self._goes_to_fixed_address(site)]
+        senders += [
+            each
+            for name in rule.symbols
+            for each in self.names.sdk_mentions(name, Part.PRODUCTION)
+            if self.era.has_modern_sdk
+        ]
+        if not senders or not read:
+            return
+        wanted = {text.encode() for text in read}
+
+        def may_hold(source: Source) -> bool:
+            return wanted <= source.strings or source.path in set(map(places.path_of, senders))
+
+        reads = [self._reads(text, may_hold) for text in read]
+        found = (
+            node
+            for node in reads[0]
+            if all(self.names.are_near([node], each) for each in reads[1:])
+        )
+        for path, callback in {
+            places.path_of(each): each for each in reversed(list(found))
+        }.items():
+            module = self.modules.of(callback)
+            if not module.strings.get(rule.needs) and not module.names.get(rule.needs):
+                is_near = path in map(places.path_of, senders) and self._serves_protocol(callback)
+                doubt = "other code may read it" if self.names.literals(rule.needs) else ""
+                yield Lack(callback, doubt or _FOREIGN * (not is_near))
+
+    def _serves_protocol(self, node: Node) -> bool:
+        """Unless other files use its file, and neither it nor any of them talks to a peer."""
+        path = places.path_of(node)
+        users = [each.source.path for each in self.modules.importers_of(path)]
+        sites = (site for method in self.spec.methods for site in self.names.sites(method))
+        talking = {places.path_of(each.node) for each in sites if each.role is Role.SENT}
+        talking.update(each.path for each in self.modules.importing(self.spec.identity.imports))
+        is_used_so = (
+            not users or self.protocols.is_named_in(path) or not talking.isdisjoint((path, *users))
+        )
+        return is_used_so and self.protocols.is_own_nearby(node, 1)
+
+    def _reads(self, text: str, near: Filter) -> list[Node]:
+        sites = (
+            site
+            for each in self.modules.strings(text, Part.PRODUCTION, near)
+            for site in self.graph.uses(each)
+        )
+        return [site.node for site in sites if site.role is Role.LOOKED_UP]
+
+    def _goes_to_fixed_address(self, site: Site) -> bool:
+        """A peer's authorization server is found at run time, so this is some other service's."""
+
+        def addresses(trace: Trace) -> Iterator[str]:
+            for call, _ in self._postings(trace):
+                yield from (trace.origins(each).text for each in call.arguments[:1])
+
+        focus = Focus(frozenset(self.graph.origins(site.node).known), frozenset([site.node]))
+        found = self.graph.ask(places.scope_of(site.node), focus, addresses)
+        return bool(found) and all("://" in each for each in found or ())
+
+    def _postings(self, trace: Trace) -> Iterator[tuple[Event, Record]]:
+        for call in self._sendings.outgoing(trace):
+            if self._sendings.is_posting(trace, call):
+                yield from (
+                    (call, record)
+                    for each in trace.given_to(call)
+                    for _, record in trace.carried(each)
+                )
+
+    def _unwritten(self, rule: Requirement) -> Iterator[Lack]:
+        """A closed record with all the telling keys is posted without this one."""
+
+        def lacks(trace: Trace) -> Iterator[Lack]:
+            for call, record in self._postings(trace):
+                fields = Reader(trace, partial(trace.both, call.guard), call.time).fields(record)
+                if set(rule.when) <= fields.entries.keys() and rule.needs not in fields.entries:
+                    is_added = fields.is_shared and self.names.writes(rule.needs)
+                    key = fields.entries[rule.when[0]].node
+                    yield Lack(
+                        places.record_around(key) or key,
+                        fields.opening
+                        or "other code may add it" * bool(is_added)
+                        or _FOREIGN * (not self._serves_protocol(key)),
+                    )
+
+        keys = [site.node for site in self.names.keys(rule.when[0]) if site.role is Role.KEYED]
+        builders = self.graph.climb(places.functions_of(keys), 2, lambda each: len(each.body) < 4)
+        focus = Focus(frozenset(rule.when), frozenset(keys), frozenset(builders))
+        for root in builders:
+            yield from self.graph.ask(root, focus, lacks) or ()

@@ -1,0 +1,1 @@
+"""Wire values, and what the tests know of them."""

@@ -1,0 +1,227 @@
+"""What stands around a place. With `Graph`, this is all that facts know of the tree."""
+
+from collections.abc import Iterable, Iterator
+
+from auditor.graph.uses import Role, Site
+from auditor.syntax import ir
+from auditor.syntax import navigation as nav
+from auditor.syntax.ir import name_of as name_of
+from auditor.syntax.navigation import call_taking as call_taking
+from auditor.syntax.navigation import is_annotation as is_annotation
+from auditor.syntax.navigation import path_of as path_of
+from auditor.syntax.navigation import returns as returns
+from auditor.syntax.navigation import scope_of as scope_of
+
+Node = ir.Syntax
+Scope = ir.Scope
+Function = ir.Function
+Class = ir.Class
+Definition = ir.Bind
+
+_HELPER_SIZE = 250
+_CAPTIONS = ("id", "ids", "reason")
+
+
+def position(node: Node) -> tuple[str, int]:
+    return path_of(node), node.start
+
+
+def function_of(node: Node) -> Function | None:
+    scope = scope_of(node)
+    return scope if isinstance(scope, ir.Function) else None
+
+
+def functions_of(nodes: Iterable[Node]) -> list[Function]:
+    return list(dict.fromkeys(filter(None, map(function_of, nodes))))
+
+
+def is_short(function: Function) -> bool:
+    """A helper, which does one thing for its callers."""
+    return nav.size(function) < _HELPER_SIZE
+
+
+def class_of(node: Node) -> Class | None:
+    return nav.enclosing(node, ir.Class)
+
+
+def scopes_around(node: Node) -> list[Function | Class]:
+    """Innermost first."""
+    return [each for _, each in nav.ancestry(node) if isinstance(each, ir.Function | ir.Class)]
+
+
+def definitions_around(node: Node) -> list[Definition | Function | Class]:
+    kinds = (ir.Bind, ir.Function, ir.Class)
+    return [each for _, each in nav.ancestry(node) if isinstance(each, kinds)]
+
+
+def constant_around(node: Node) -> Definition | None:
+    """The importable name that is defined by the node, or by a collection that holds it."""
+    bind = nav.enclosing(node, ir.Bind)
+    is_named = (
+        bind and bind.value and isinstance(bind.target, ir.Name) and nav.is_within(node, bind.value)
+    )
+    is_argument = any(isinstance(each, ir.Call) for _, each in nav.ancestry(node))
+    return bind if is_named and not is_argument and not nav.enclosing(node, ir.Function) else None
+
+
+def is_plain_trail(trail: Iterable[Node]) -> bool:
+    """Whether it passes only constants, tables and accessors, and no message or object."""
+    return not any(
+        isinstance(each, ir.Parameter)
+        or isinstance(getattr(each, "target", None), ir.Get)
+        or (isinstance(each, ir.Entry) and function_of(each))
+        for each in trail
+    )
+
+
+def fields_of(model: Class) -> list[Definition]:
+    return [each for each in model.body if isinstance(each, ir.Bind)]
+
+
+def field_at(node: Node) -> Definition | None:
+    """The declared field that the node is the name or the alias of."""
+    field = node.parent
+    is_field = isinstance(field, ir.Bind) and isinstance(field.parent, ir.Class)
+    return field if is_field and isinstance(field, ir.Bind) and node is not field.value else None
+
+
+def value_under(key: Node) -> Node:
+    """What is written under the key, or the key itself where that is not plain."""
+    holder = key.parent.parent if isinstance(key.parent, ir.Get) else key.parent
+    return getattr(holder, "value", None) or key
+
+
+def record_around(node: Node) -> Node | None:
+    entry = node.parent
+    return (
+        entry.parent
+        if isinstance(entry, ir.Entry) and isinstance(entry.parent, ir.Record)
+        else None
+    )
+
+
+def key_above(node: Node) -> str:
+    """The key or the argument's name under which it stands."""
+    return (
+        node.parent.name if isinstance(node.parent, ir.Entry) and node.parent.value is node else ""
+    )
+
+
+def call_of(callee: Node) -> ir.Call | None:
+    return callee.parent if isinstance(callee.parent, ir.Call) and nav.is_callee(callee) else None
+
+
+def calls_in(scope: Scope) -> list[ir.Call]:
+    return list(nav.find(ir.Call, *scope.body))
+
+
+def comparisons_in(scope: Scope) -> list[ir.Compare]:
+    return list(nav.find(ir.Compare, *scope.body))
+
+
+def decorated_by(call: Node | None) -> Function | None:
+    function = call and call.parent
+    return function if isinstance(function, ir.Function) and call in function.decorators else None
+
+
+def is_raised(node: Node | None) -> bool:
+    return isinstance(exit_ := node and node.parent, ir.Exit) and exit_.kind == "raise"
+
+
+def is_optional(node: Node) -> bool:
+    """Whether it is only tried, or has a default."""
+    has_default = isinstance(node, ir.Get) and node.default is not None
+    return has_default or any(isinstance(p, ir.Try) and p.handlers for _, p in nav.ancestry(node))
+
+
+def conditions(node: Node) -> Iterator[tuple[Node, bool]]:
+    """The tests that are written on the way to the node, nearest first, each with its outcome."""
+    for child, parent in nav.ancestry(node):
+        block = nav.block_of(child)
+        for earlier in reversed(block[: block.index(child)] if block else ()):
+            if isinstance(earlier, ir.Branch) and nav.always_exits(earlier.then):
+                yield _without_not(earlier.test, False)
+        if isinstance(parent, ir.Branch) and child is not parent.test:
+            yield _without_not(parent.test, child in parent.then)
+        elif isinstance(parent, ir.Logic) and parent.operator != "not":
+            for earlier in parent.operands[: parent.operands.index(child)]:
+                yield earlier, parent.operator == "and"
+
+
+def _without_not(test: Node, outcome: bool) -> tuple[Node, bool]:
+    if isinstance(test, ir.Logic) and test.operator == "not":
+        return _without_not(test.operands[0], not outcome)
+    return test, outcome
+
+
+def is_negative(comparison: Node) -> bool:
+    return isinstance(comparison, ir.Compare) and comparison.relations[0] in ("!=", "not in")
+
+
+def consequences(test: Node, *, is_true: bool) -> list[Node]:
+    """What is written to run when the test comes out that way."""
+    for child, parent in nav.ancestry(test):
+        block = nav.block_of(parent)
+        after = list(block[block.index(parent) + 1 :]) if block else []
+        match parent:
+            case ir.Logic(operator=operator):
+                is_true ^= operator == "not"
+            case ir.Branch() if parent.test is child:
+                taken, other = (parent.then, parent.otherwise)[:: 1 if is_true else -1]
+                return taken + after * (nav.always_exits(other) and not nav.always_exits(taken))
+            case ir.Assert():
+                return [each for each in after[:3] if isinstance(each, ir.Assert)]
+            case _:
+                break
+    return []
+
+
+def raises(block: Iterable[Node]) -> bool:
+    return any(each.kind == "raise" for each in nav.find(ir.Exit, *block))
+
+
+def claims_in(scope: Scope) -> list[Node]:
+    """What it asserts."""
+    return [each.test for each in nav.find(ir.Assert, scope)]
+
+
+def must_fail(scope: Scope) -> bool:
+    return any(each.must_fail for each in nav.find(ir.Try, scope))
+
+
+def is_evidence(site: Site) -> bool:
+    """An expectation or an input, and neither a caption nor a name that nothing reads."""
+    if site.role is Role.IDLE:
+        return False
+    for child, parent in nav.ancestry(site.node):
+        if isinstance(parent, ir.Assert):
+            return child is parent.test
+        if isinstance(parent, ir.Entry) and parent.is_bare and parent.name in _CAPTIONS:
+            return False
+    return True
+
+
+def is_denied(node: Node) -> bool:
+    """`assert code != OLD` and `assert not takes(OLD)` say what the value is not."""
+    match nav.enclosing(node, ir.Assert):
+        case ir.Assert(test=ir.Logic(operator="not")):
+            return True
+        case ir.Assert(test=ir.Compare() as test):
+            return is_negative(test) and not nav.enclosing(node, ir.Call)
+    return False
+
+
+def other_operands(site: Site) -> list[Node]:
+    return [each for each in site.consumer.children() if each is not site.end]
+
+
+def is_literal(node: Node) -> bool:
+    return isinstance(node, ir.Literal) and not isinstance(node.value, bool | None)
+
+
+def words_in(scope: Node) -> tuple[set[str], set[str]]:
+    """The names that it reads, and its texts."""
+    nodes = list(nav.walk(scope))
+    texts = (each.value for each in nodes if isinstance(each, ir.Literal))
+    names = {each.name for each in nodes if isinstance(each, ir.Name)}
+    return names, {each for each in texts if isinstance(each, str)}

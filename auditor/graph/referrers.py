@@ -1,0 +1,104 @@
+"""The linker's reverse edges: from a definition to what reads or calls it."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from auditor.base.memo import memoized
+from auditor.base.source import Source
+from auditor.graph.link import Linker, Own
+from auditor.syntax import ir
+from auditor.syntax import navigation as nav
+from auditor.workspace.modules import Part
+
+
+class Referrers(Linker):
+    @memoized(())
+    def references(self, definition: Own, part: Part | None = None) -> tuple[ir.Syntax, ...]:
+        """Every name and attribute that may read it; by default, in its own part of the project."""
+        part, scope = part or self.modules.part_of(definition), nav.scope_of(definition)
+        if isinstance(target := getattr(definition, "target", None), ir.Get):
+            assert isinstance(target, ir.Get)
+            owners = (each for each in self.owners(target.base) if isinstance(each, ir.Class))
+            return self._of_member(list(owners), definition, part)
+        if isinstance(scope, ir.Class):
+            return self._of_member([scope], definition, part)
+        if isinstance(scope, ir.File) and definition.name in scope.members:
+            return tuple(self._of_export(definition, part))
+        variable = getattr(target or definition, "variable", 0)
+        named = self.modules.of(definition).names.get(definition.name, ())
+        same = (each for each in named if isinstance(each, ir.Name) and each.variable == variable)
+        return tuple(self._reading(same, [definition]))
+
+    @memoized(())
+    def callers(self, function: ir.Function) -> tuple[ir.Call, ...]:
+        """Calling a class calls its constructor."""
+        names = list(self.references(function)) if function.name else []
+        if function.kind == "constructor" and isinstance(function.parent, ir.Class):
+            names += self.references(function.parent)
+        calls = (each.parent for each in names if nav.is_callee(each))
+        return tuple(each for each in calls if isinstance(each, ir.Call))
+
+    def arguments_for(self, parameter: ir.Parameter) -> Sequence[ir.Syntax]:
+        function = parameter.parent
+        assert isinstance(function, ir.Function)
+        given = (nav.arguments_of(call, function).get(parameter) for call in self.callers(function))
+        return [each for each in given if each]
+
+    def callee(self, call: ir.Call) -> ir.Function | None:
+        """The project's own function, or a class's constructor."""
+        match self.definitions(call.callee):
+            case [*_, ir.Function() as function]:
+                return function
+            case [ir.Class() as kind]:
+                return self.constructor(kind)
+        return None
+
+    def constructor(self, kind: ir.Class) -> ir.Function | None:
+        body = (each for base in self.lineage(kind) for each in base.body)
+        return next(
+            (f for f in body if isinstance(f, ir.Function) and f.kind == "constructor"), None
+        )
+
+    @memoized(())
+    def subclasses(self, kind: ir.Class) -> tuple[ir.Class, ...]:
+        heirs = ((each, nav.enclosing(each, ir.Class)) for each in self.references(kind))
+        direct = [heir for each, heir in heirs if heir and kind in self.bases(heir)]
+        return tuple(
+            dict.fromkeys(each for heir in direct for each in (heir, *self.subclasses(heir)))
+        )
+
+    def _of_export(self, definition: Own, part: Part) -> Iterator[ir.Syntax]:
+        """Sought only in files that import its own, or one that passes it on."""
+        routes = [(definition.name, nav.path_of(definition))]
+        seen: set[ir.Syntax] = set()
+        for name, path in routes:  # grows with each import of it
+            word = self.modules.language.module_word(path).encode()
+
+            def may_import(source: Source, path: str = path, word: bytes = word) -> bool:
+                return source.path == path or not word or source.has_word(word)
+
+            for node in self._reading(self.modules.named(name, part, may_import), [definition]):
+                if node in seen:
+                    continue
+                seen.add(node)
+                if not isinstance(node, ir.Import):
+                    yield node
+                elif (route := (node.name, nav.path_of(node))) not in routes:
+                    routes.append(route)
+
+    def _of_member(self, owners: list[ir.Class], member: Own, part: Part) -> tuple[ir.Syntax, ...]:
+        """A read of what it overrides counts too. A plain name is sought only near its class."""
+        name = member.name
+        kinds = [base for each in owners for base in self.lineage(each)]
+        words = [each.name.encode() for each in kinds]
+        is_distinctive = name.isupper() or "_" in name.strip("_")
+
+        def is_near(source: Source) -> bool:
+            return is_distinctive or any(map(source.has_word, words))
+
+        inherited = [each for each in self.members(kinds, name) if isinstance(each, Own)]
+        return tuple(self._reading(self.modules.named(name, part, is_near), [member, *inherited]))
+
+    def _reading(self, nodes: Iterable[ir.Syntax], wanted: Sequence[Own]) -> Iterator[ir.Syntax]:
+        for node in nodes:
+            if not nav.is_written(node) and any(each in wanted for each in self.definitions(node)):
+                yield node

@@ -1,0 +1,262 @@
+"""Calls: which are entered, and how arguments become parameters."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property
+
+from auditor.base import limits
+from auditor.graph.guards import ALWAYS, NEVER, START, Guard
+from auditor.graph.run.elsewhere import Elsewhere
+from auditor.graph.values import (
+    Atom,
+    Choice,
+    Closure,
+    Constant,
+    Event,
+    Frame,
+    Items,
+    Record,
+    Symbol,
+    Value,
+)
+from auditor.syntax import ir
+from auditor.syntax import navigation as nav
+
+_MOST_NODES = 1200
+_MOST_DETOURS = 3
+_MOST_CALLS_DOWN = 12
+
+
+class Calls(Elsewhere):
+    _running: list[ir.Function]
+    _spent: Counter[ir.Function]
+
+    def call(self, event: Event) -> Value:
+        """A call that is not worth entering now gives a symbol, which can be settled later."""
+
+        def make(callee: Value) -> Value:
+            each = Event(
+                event.node, self.frame, self.path, self.tick(), callee, event.arguments, event.named
+            )
+            if not self.is_aside:
+                self.calls.append(each)
+            each.result = (self._is_worth_entering(each) and self._enter(each)) or self._put_off(
+                each
+            )
+            return each.result
+
+        return self.fork(event.node, self.options(event.value), make)
+
+    def enter_late(self, call: Event) -> Value | None:
+        if call.frame.detours >= _MOST_DETOURS:
+            return None
+        with self.elsewhere(call.frame, call.path, call.time or None):
+            return self._enter(call)
+
+    @cached_property
+    def _lead_names(self) -> frozenset[str]:
+        leads = self.focus.leads
+        classes = (ir.name_of(each.parent) for each in leads if each.kind == "constructor")
+        return frozenset((*classes, *(each.name for each in leads)))
+
+    @cached_property
+    def _without_marks(self) -> Callable[[Guard], Guard]:
+        def outcome(atom: Atom) -> bool | None:
+            return False if atom.other and atom.other.is_marked else None
+
+        return self.guards.assuming(outcome)
+
+    def _is_worth_entering(self, call: Event) -> bool:
+        callee = call.value
+        name = callee.node.name if isinstance(callee, Closure) else getattr(callee, "name", "")
+        if name in self._lead_names or (isinstance(callee, Closure) and callee.frame):
+            return True
+        if (
+            self.is_aside
+            or self.frame.detours >= _MOST_DETOURS
+            or self.guards.steps > limits.STEPS / 2
+        ):
+            return False
+        receiver = callee.receiver if isinstance(callee, Closure) else None
+        marked = [each for each in (*call.given, receiver) if each and each.is_marked]
+        if marked if self.focus.follows_texts else any(not isinstance(v, Constant) for v in marked):
+            return True
+        is_chosen = self.focus.follows_choices and not self.frame.detours
+        return is_chosen and self._without_marks(self.path.guard) == NEVER
+
+    def _put_off(self, call: Event) -> Symbol:
+        result = self.unknown(call.node, call.value, *call.given)
+        result.name, result.call = ir.name_of(call.node), call
+        result.is_marked &= self.focus.follows_answers
+        for argument in call.given:
+            for _, each in self.options(argument):
+                if isinstance(each, Record | Symbol) and result.name not in self.library.observing:
+                    each.borrowers.append(result)
+        is_sending = any(_is_message(each) and not _is_answer(each) for each in call.given)
+        is_watched = self.attempts and (is_sending or call.node in self.focus.places)
+        if self.focus.follows_answers and (is_watched or result.name in self.library.raising):
+            raises = self.test(result, "raises", None, call.node)
+            self.raised.append((self.guards.along(self.path, raises), None))
+            self.narrow(-raises)
+        return result
+
+    def _enter(self, call: Event) -> Value | None:
+        """None where the callee is not the project's, or cannot be followed."""
+        callee = self.settle(call.value)
+        if isinstance(callee, Symbol):
+            callee = self.settle(
+                callee, is_far=isinstance(callee.node, ir.Parameter) and not self.is_late
+            )
+        targets = [
+            pair
+            for guard, each in self.options(callee)
+            for pair in self._targets(call, guard, each)
+        ]
+        if not targets or len(call.frame.via) > _MOST_CALLS_DOWN:
+            return None
+        call.is_entered = True
+        return self.fork(call.node, targets, lambda target: self._invoke(target, call))
+
+    def _targets(self, call: Event, guard: Guard, callee: Value) -> list[tuple[Guard, Closure]]:
+        """A method that is only declared stands for those that the subclasses define."""
+        if not isinstance(callee, Closure) or callee.node in self._running:
+            return []
+        method, is_test = callee.node, self.linker.modules.is_test
+        if isinstance(method, ir.Function) and method not in self.focus.leads:
+            is_carrying = any(map(_is_message, call.given))
+            self._spent[method] += 0 if is_carrying else nav.size(method)
+            if (nav.size(method) if is_carrying else 2 * self._spent[method]) > _MOST_NODES:
+                return []
+        if is_test(call.node) and not is_test(method) and self.frame.scope:
+            return []  # the code under test answers for itself
+        if not isinstance(method, ir.Function) or method.kind != "abstract":
+            return [(guard, callee)]
+        assert isinstance(method.parent, ir.Class)
+        found = self.linker.members(self.linker.subclasses(method.parent), method.name)
+        own = (each for each in found if isinstance(each, ir.Function) and each.kind != "abstract")
+        closures = [
+            Closure(each, receiver=callee.receiver) for each in own if each not in self._running
+        ]
+        options = self.options(self.one_of(method, closures))
+        return [(self.both(guard, g), each) for g, each in options if isinstance(each, Closure)]
+
+    def _invoke(self, target: Closure, call: Event) -> Value:
+        arguments, named = call.arguments, call.named
+        if target.bound:
+            arguments, named = (*target.bound.arguments, *arguments), self.record(call.node)
+            for each in filter(None, (target.bound.named, call.named)):
+                self.write(named, None, each, call.node)
+        if isinstance(target.node, ir.Function):
+            return self._run(target.node, target, call, arguments, named)
+        if target.node.is_enum and arguments:
+            return arguments[0]
+        instance = self.record(call.node, target.node)
+        if constructor := self.linker.constructor(target.node):
+            self._run(constructor, Closure(constructor, receiver=instance), call, arguments, named)
+        else:
+            self._fill(instance, target.node, arguments, named)
+        return instance
+
+    def _fill(
+        self, instance: Record, kind: ir.Class, arguments: tuple[Value, ...], named: Record | None
+    ) -> None:
+        """A class with no constructor of its own is a model: a record of its fields."""
+        declared = (each for base in self.linker.lineage(kind)[::-1] for each in base.body)
+        fields = {f.name: f for f in declared if isinstance(f, ir.Bind) and f.annotation}
+        given = self.shape(named).entries if named else {}
+        if set(self.linker.outside_bases(kind)) - set(self.library.plain_bases):
+            self.write(instance, None, self.unknown(kind, *arguments), kind)
+        for at, (name, field) in enumerate(fields.items()):
+            alias = self.settle(self.value_at(field.alias)) if field.alias else None
+            passed = [
+                each.value
+                for key in (name, getattr(alias, "value", name))
+                for each in given.get(key, ())
+            ]
+            default = Symbol(field.target, name=name) if field.value else None
+            if value := next(iter([*arguments[at : at + 1], *passed]), default):
+                for key in filter(None, (self.constant(field.target, name), alias)):
+                    self.write(instance, key, value, field.target)
+        for write in named.writes if named else ():
+            if write.value and not write.key:
+                self.write(instance, None, write.value, write.node)
+
+    def _run(
+        self,
+        function: ir.Function,
+        target: Closure,
+        call: Event,
+        arguments: tuple[Value, ...],
+        named: Record | None,
+    ) -> Value:
+        caller, start = self.frame, self.path
+        detours = 0 if function in self.focus.leads else caller.detours + 1
+        frame = Frame(function, (*caller.via, call.node), target.frame, detours)
+        self._bind(frame, function, target.receiver, arguments, named)
+        self.frame = frame
+        self._running.append(function)
+        try:
+            self.execute(function.body)
+        finally:
+            self.frame = caller
+            self._running.pop()
+        ends = [*frame.results, (self.path, Constant(call.node, None))]
+        self.path = self.guards.join(start, [path for path, _ in ends])
+        given = [
+            (self.guards.since(p, start, is_exact=True), v)
+            for p, v in frame.yields or ends
+            if p.guard != NEVER
+        ]
+        if frame.yields and not function.decorators:
+            return Items(call.node, given, is_marked=any(each.is_marked for _, each in given))
+        return self.choose(call.node, given)
+
+    def _bind(
+        self,
+        frame: Frame,
+        function: ir.Function,
+        receiver: Value | None,
+        arguments: tuple[Value, ...],
+        named: Record | None,
+    ) -> None:
+        waiting, rest = list(arguments), self.record(function)
+        given = self.shape(named) if named else None
+        entries = dict(given.entries) if given else {}
+        is_vague = bool(given and given.openings) or any(
+            isinstance(getattr(each, "node", None), ir.Spread) for each in arguments
+        )
+        for each in function.parameters:
+            value: Value
+            if each.kind == "receiver":
+                value = receiver or Symbol(each, name=each.name)
+            elif each.kind == "rest":
+                value, waiting = Items(each, [(ALWAYS, v) for v in waiting], is_vague), []
+            elif each.kind == "options":
+                value = rest
+            elif passed := entries.pop(each.name, None):
+                value = self.choose(each, [(entry.guard, entry.value) for entry in passed])
+            elif waiting:
+                value = waiting.pop(0)
+            elif each.value and not is_vague:
+                value = self.value_at(each.value)
+            else:
+                value = self.unknown(function, *arguments)
+            frame.variables[each.variable] = [(START, value)]
+        for entry in (entry for found in entries.values() for entry in found):
+            self.write(rest, entry.key, entry.value, entry.node)
+        for _, source in given.openings if given else ():
+            self.write(rest, None, source, function)
+
+
+def _is_message(value: Value) -> bool:
+    """Marked, and neither an object that holds something marked nor a part of an answer."""
+    return value.is_marked and not getattr(value, "kind", None) and not getattr(value, "name", "")
+
+
+def _is_answer(value: Value) -> bool:
+    """Made from what a call gave, and from no marked text or record of the project's."""
+    if isinstance(value, Choice):
+        return all(_is_answer(each) or not each.is_marked for _, each in value.options)
+    if not isinstance(value, Symbol):
+        return False
+    return bool(value.call or value.base) or all(_is_answer(v) for v in value.parts if v.is_marked)

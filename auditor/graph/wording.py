@@ -1,0 +1,135 @@
+"""The names and texts that bear on one use of a value."""
+
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile, takewhile
+
+from auditor.graph import Graph, places
+from auditor.graph.trace import Trace
+from auditor.graph.uses import Role, Site
+from auditor.graph.values import Constant, Record, Symbol
+from auditor.syntax import ir
+from auditor.syntax import navigation as nav
+
+
+def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
+    """The names that the value goes by, and the message and data that are sent with it."""
+    for holder in takewhile(lambda each: not _is_group(each), site.trail):
+        yield holder.name or ir.name_of(getattr(holder, "key", None))
+        if isinstance(holder, ir.Parameter):
+            yield ir.name_of(holder.parent)
+    for row in dict.fromkeys((origin.parent, site.node.parent)):
+        if isinstance(row, ir.Items):
+            yield from _stated(graph, row.items)
+    holder = site.operand.parent
+    if site.role is Role.KEYED and site.keyed_value:
+        yield from _texts(graph, [site.keyed_value])
+    if site.role is not Role.SENT or holder is None:
+        return
+    if isinstance(holder, ir.Entry) and holder.parent:
+        yield holder.name
+        holder = holder.parent
+    if isinstance(holder, ir.Record | ir.Call):
+        parts = holder.arguments if isinstance(holder, ir.Call) else holder.entries
+        numbers = (each.value for each in parts if isinstance(each, ir.Entry))
+        if sum(isinstance(graph.origins(each).only, int) for each in numbers) < 3:
+            yield from _stated(graph, parts)
+    if isinstance(holder, ir.Call) and (
+        places.is_raised(holder) or "err" in ir.name_of(holder).lower()
+    ):
+        yield ir.name_of(holder)
+    method = places.function_of(holder)
+    if method and method.kind == "constructor" and ir.name_of(holder) == method.name:
+        yield ir.name_of(method.parent)  # an error that hands its code to its base
+
+
+def far_texts(graph: Graph, site: Site) -> Iterator[str]:
+    """The block that it guards, the tests that lead to it, and the definitions around it."""
+    yield from (each.name for each in dropwhile(lambda each: not _is_group(each), site.trail))
+    if site.role is Role.COMPARED:
+        test = places.call_taking(site.operand) if site.inside else site.consumer
+        yield from _decided_by(graph, test or site.consumer, not places.is_negative(site.consumer))
+    tests = [test for test, is_true in places.conditions(site.node) if is_true]
+    yield from _texts(graph, tests, with_names=True)
+    for _, parent in nav.ancestry(site.node):
+        if isinstance(parent, ir.Function | ir.Class):
+            yield parent.name
+        if isinstance(parent, ir.Handler):
+            yield from map(ir.name_of, parent.caught)
+        if isinstance(parent, ir.Class) and site.trail and site.trail[-1].parent is parent:
+            yield from _of_model(graph, parent) if site.role is not Role.IDLE else ()
+    if site.is_read:
+        yield from _asked_before(graph, site.node)
+
+
+def _decided_by(graph: Graph, test: ir.Syntax, is_true: bool) -> Iterator[str]:
+    """The rest of the test, and what runs on a match, here or where the outcome is taken."""
+    for site in graph.uses(test):
+        yield from (each.name for each in site.trail)
+        yield from _texts(graph, [site.operand, *places.consequences(site.node, is_true=is_true)])
+        yield from _asked_before(graph, site.node) if site.trail else ()
+
+
+def _asked_before(graph: Graph, use: ir.Syntax) -> Iterator[str]:
+    """The last calls and method-like texts before the use: the request whose answer is read."""
+    before = [each for each in nav.walk(*nav.scope_of(use).body) if each.end <= use.start]
+    named = (each for each in before if isinstance(each, ir.Literal | ir.Name))
+    texts = (
+        graph.origins(each).text
+        for each in named
+        if places.call_taking(each) or places.key_above(each)
+    )
+    yield from [text for text in texts if "/" in text and " " not in text and text.islower()][-3:]
+    if (handler := nav.enclosing(use, ir.Handler)) and isinstance(handler.parent, ir.Try):
+        yield from map(ir.name_of, nav.find(ir.Call, *handler.parent.body))
+
+
+def _of_model(graph: Graph, model: ir.Class) -> Iterator[str]:
+    """A generated class may have a meaningless name, and be a field of one that has none."""
+    yield from _texts(graph, places.fields_of(model))
+    for reference in graph.linker.references(model):
+        if (owner := places.class_of(reference)) and nav.is_annotation(reference):
+            yield owner.name
+
+
+def _stated(graph: Graph, parts: Iterable[ir.Syntax]) -> Iterator[str]:
+    """The message and the data's keys, but not how an id or a detail is fetched."""
+    for part in parts:
+        node = part.value if isinstance(part, ir.Entry) else part
+        yield from graph.about(lambda trace: list(_said(trace, node)), [])  # noqa: B023
+
+
+def _said(trace: Trace, node: ir.Syntax) -> Iterator[str]:
+    match trace.options(trace.value_at(node)):
+        case [(_, Constant(value=str(text)))]:
+            yield text
+        case [(_, Record(kind=None) as record)]:
+            keys = (write.key for write in record.writes)
+            yield from (str(each.value) for each in keys if isinstance(each, Constant))
+        case [(_, Symbol(node=ir.Parameter(value=ir.Literal(value=str(text)))))]:
+            yield text
+        case [(_, Symbol(call=call, base=None, parts=parts))]:  # a template
+            parts = (getattr(call.value, "base", None),) if call else parts  # type: ignore[assignment]
+            pieces = [each.value for each in parts if isinstance(each, Constant)]
+            yield " ".join(each for each in pieces if isinstance(each, str))
+
+
+def _texts(graph: Graph, roots: Iterable[ir.Syntax], *, with_names: bool = False) -> Iterator[str]:
+    for node in nav.walk(*roots):
+        match node:
+            case ir.Literal(value=str(text)) if getattr(node.parent, "operator", "") != "+":
+                yield text
+            case ir.Operation(operator="+", operands=parts):
+                yield " ".join(str(each.value) for each in parts if isinstance(each, ir.Literal))
+            case ir.Name(name=name) | ir.Get(name=name):
+                value = None if nav.is_callee(node) else graph.origins(node).only
+                if isinstance(value, str):
+                    yield value
+                if (with_names or name[:1].isupper()) and not isinstance(value, int):
+                    yield name
+
+
+def _is_group(holder: ir.Syntax) -> bool:
+    """A collection's name speaks of the group, which is weaker than a name of the value's own."""
+    value = getattr(holder, "value", None)
+    is_collection = isinstance(value, ir.Items | ir.Record) and not isinstance(holder, ir.Entry)
+    return is_collection or isinstance(holder, ir.Function)

@@ -1,0 +1,66 @@
+"""The text edits for an intended change. There are none where the spelling is not the plain one."""
+
+import re
+
+from auditor.base.finding import Edit
+from auditor.base.source import Source
+from auditor.syntax import ir
+from auditor.syntax.language import Change
+from auditor.syntax.navigation import find
+
+_EQUALITY = re.compile(r"[\s)]*(==|!=)\s*")
+_MEMBERSHIP = {"==": "in", "!=": "not in"}
+
+
+def spell(change: Change, source: Source) -> list[Edit]:
+    if change.kind == "accept too":
+        return _widened(change.node, str(change.new), source)
+    if isinstance(change.new, int):
+        return _renumbered(change.node, change.new, source)
+    return _respelled(change.node, str(change.old), change.new, source)
+
+
+def _renumbered(literal: ir.Syntax, code: int, source: Source) -> list[Edit]:
+    if not isinstance(literal, ir.Literal) or not isinstance(literal.value, int):
+        return []
+    is_plain = re.fullmatch(r"-?\w+", source.text[literal.start : literal.end])
+    return [Edit(source.path, literal.start, literal.end, str(code))] if is_plain else []
+
+
+def _respelled(literal: ir.Syntax, old: str, new: str, source: Source) -> list[Edit]:
+    """Keeps the quotes, and a prefix that is put in front from elsewhere."""
+    written = source.text[literal.start : literal.end]
+    pieces = [each.value for each in find(ir.Literal, literal)]
+    tail = str(pieces[-1]) if pieces else ""
+    head = old.removesuffix(tail)
+    if not tail or not old.endswith(tail) or not new.startswith(head) or written.count(tail) != 1:
+        return []
+    start = literal.start + written.index(tail)
+    return [Edit(source.path, start, start + len(tail), new.removeprefix(head))]
+
+
+def _widened(old: ir.Syntax, code: str, source: Source) -> list[Edit]:
+    """Makes a test against the operand `old` accept `code` as well."""
+    test, text, path = old.parent, source.text, source.path
+    if not isinstance(test, ir.Compare) or len(test.operands) != 2:
+        return []
+    left, right = test.operands
+    if isinstance(old, ir.Items) and old is right and test.relations[0] in _MEMBERSHIP.values():
+        first = old.items[0]
+        is_plain = not isinstance(first, ir.Spread) and re.fullmatch(
+            r"(\w+\(\s*)?[({[]\s*", text[old.start : first.start]
+        )
+        return [Edit(path, first.start, first.start, f"{code}, ")] if is_plain else []
+    if test.relations[0] not in _MEMBERSHIP or isinstance(old, ir.Items):
+        return []
+    if left.start == left.end:  # a pattern, whose subject is written elsewhere
+        return [Edit(path, old.start, old.start, f"{code} | ")]
+    if not (gap := _EQUALITY.fullmatch(text[left.end : right.start])):
+        return []
+    both = f"({code}, {text[old.start : old.end]})"
+    if old is right:
+        operator = left.end + gap.start(1)
+        space = "" if gap.start(1) and gap[0][gap.start(1) - 1].isspace() else " "
+        return [Edit(path, operator, old.end, f"{space}{_MEMBERSHIP[gap[1]]} {both}")]
+    subject = text[right.start : right.end]
+    return [Edit(path, left.start, right.end, f"{subject} {_MEMBERSHIP[gap[1]]} {both}")]

@@ -1,0 +1,47 @@
+"""Python, as the analysis sees it."""
+
+import builtins
+
+from auditor.languages.python.edits import spell
+from auditor.languages.python.imports import Imports, module_word
+from auditor.syntax.language import Language, Library
+
+_BUILTIN_ERRORS = {
+    name: [base.__name__ for base in kind.__mro__]
+    for name, kind in vars(builtins).items()
+    if isinstance(kind, type) and issubclass(kind, BaseException)
+}
+
+_LIBRARY = Library(
+    untyped={"typing", "typing_extensions", "collections"},
+    wrappers={"Optional", "Annotated", "Union", "type", "Final", "ClassVar"},
+    plain_bases={"BaseModel", "TypedDict", "NamedTuple", "Struct", "ABC", "Generic", "object"},
+    records={"dict", "Mapping", "MutableMapping", "Dict"},
+    choosing={"max", "min", "next"},
+    common_members={
+        *("add", "append", "call", "close", "connect", "format", "join", "json", "load", "open"),
+        *("post", "put", "read", "readline", "request", "run", "send", "start", "stop", "write"),
+    },
+    observing={"debug", "info", "warning", "exception", "log", "len", "repr", "type", "id"},
+    posting={"post", "Request", "request", "stream", "build_request"},
+    bodies={"json", "content", "data", "body"},
+    headers="headers",
+    raising={"raise_for_status", "urlopen"},
+    statuses={"status", "status_code", "_status", "http_status", "code"},
+    successes={"ok", "is_success"},
+    failures={"is_error", "is_client_error"},
+    catching_all={"Exception", "BaseException"},
+    refusals={
+        *("HTTPError", "HTTPStatusError", "URLError", "RequestException", "ClientResponseError"),
+        *("ClientError", "RuntimeError"),
+    },
+    error_bases=_BUILTIN_ERRORS,
+)
+
+PYTHON = Language(
+    library=_LIBRARY,
+    locator=Imports,
+    module_word=module_word,
+    may_define=lambda source, name: f"def {name}(".encode() in source.searchable,
+    spell=spell,
+)
