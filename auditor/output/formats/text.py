@@ -15,6 +15,12 @@ from auditor.output.formats.plain import excerpt_parts
 
 _STYLES = {Severity.ERROR: "bold red", Severity.WARNING: "bold yellow", Severity.NOTE: "bold cyan"}
 _FRAME = "bold blue"
+_JUDGED_AS = {
+    "none": "with no sign of the protocol in production code",
+    "legacy": "judged as a legacy-only project",
+    "modern": "judged as a modern-only project",
+    "dual": "judged as a dual-era project",
+}
 _MOST_RELATED = 4
 _WIDEST = 100
 
@@ -38,6 +44,8 @@ def _finding(finding: Finding, width: int) -> Iterator[Text]:
     notes = []
     if more := len(finding.related) - len(related):
         notes.append(("more", f"{counted(more, 'other place')}, listed by --format json"))
+    if finding._is_undecided:
+        notes.append(("status", "undecided"))
     if finding.advice:
         notes.append(("help", finding.advice))
     if finding.fixable:
@@ -75,12 +83,19 @@ def _excerpt(place: Place, margin: str, arrow: str, mark: str, style: str) -> It
 def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[Text]:
     counts = Counter(finding.severity for finding in shown)
     hidden = Counter(finding.severity for finding in result.findings) - counts
-    tally = [(counted(counts[each], str(each)), _STYLES[each]) for each in sorted(counts)[::-1]]
-    verdict = Text(", ").join(Text(*each) for each in tally or [("No findings", "bold green")])
     target = inert(f"{result.protocol.upper()} {result.revision}")
-    yield verdict + f" in {counted(result.files_read, 'Python file')}, against {target}."
-    why = "; ".join(result.era_evidence) or "no sign of the protocol in production code"
-    yield _wrapped(Text("Era: "), f"{result.era} ({why}).", width, "", indent=5)
+    scope = f" in {counted(result.files_read, 'Python file')}, against {target}"
+    if shown:
+        tally = (Text(counted(counts[s], str(s)), _STYLES[s]) for s in sorted(counts)[::-1])
+        yield Text(", ").join(tally) + f"{scope}."
+        why = "; ".join(result.era_evidence) or "no sign of the protocol in production code"
+        yield _wrapped(Text("Era: "), f"{result.era} ({why}).", width, "", indent=5)
+    else:
+        yield Text.assemble(("No findings", "bold green"), f"{scope}, {_JUDGED_AS[result.era]}.")
+    if result.undecided:
+        how = "--min-severity note lists them" if hidden[Severity.NOTE] else "above"
+        places = counted(result.undecided, "place")
+        yield Text(f'Undecided: {places} to check by hand ({how}, with "status: undecided").')
     if hidden:
         kinds = listed(counted(hidden[each], str(each)) for each in sorted(hidden)[::-1])
         yield Text(f"Hidden: {kinds} (--min-severity {min(hidden)} shows them).", "dim")
