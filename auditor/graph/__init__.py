@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from auditor.base.memo import memoized
+from auditor.graph import places
 from auditor.graph.guards import NEVER, OutOfStepsError
 from auditor.graph.link import Namespace
 from auditor.graph.referrers import Referrers
@@ -128,6 +129,20 @@ class Graph:
                     seen.add(total)
                     found.append(total)
         return found
+
+    def key_above(self, node: ir.Syntax) -> str:
+        """The key or the argument's name under which it stands."""
+        entry = places.entry_above(node)
+        return self.origins(entry.key).text if entry else ""
+
+    def helpers(self, function: ir.Function) -> list[ir.Function]:
+        """The short functions of its own file that it calls."""
+        names = self.modules.of(function).names
+        calls = (
+            each for each in places.calls_in(function) if len(names.get(ir.name_of(each), ())) > 1
+        )
+        found = (each for call in calls for each in self.functions_at(call.callee))
+        return list(filter(places.is_short, dict.fromkeys(found)))
 
     def functions_at(self, node: ir.Syntax | None) -> list[ir.Function]:
         """Those that an expression is or names, by itself or as text."""

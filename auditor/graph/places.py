@@ -100,11 +100,9 @@ def record_around(node: Node) -> Node | None:
     )
 
 
-def key_above(node: Node) -> str:
-    """The key or the argument's name under which it stands."""
-    return (
-        node.parent.name if isinstance(node.parent, ir.Entry) and node.parent.value is node else ""
-    )
+def entry_above(node: Node) -> ir.Entry | None:
+    """The pair or the named argument whose value it is."""
+    return node.parent if isinstance(node.parent, ir.Entry) and node.parent.value is node else None
 
 
 def call_of(callee: Node) -> ir.Call | None:

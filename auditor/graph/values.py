@@ -184,6 +184,11 @@ class Atom(Struct, eq=False):
         return self.subject.name if self.subject and is_test else "", not is_null
 
 
+def is_name(value: Value) -> bool:
+    """Whether it may be another name for a constant, as a call with no arguments may."""
+    return isinstance(value, Symbol) and not (value.call and value.call.given)
+
+
 def provenance(value: Value | None, skipped: Collection[Value] = ()) -> Iterator[Value]:
     """The value and all that it was made from, nearest first."""
     pending, seen = [value] if value else [], {value, *skipped}

@@ -1,7 +1,7 @@
 """The names and texts that bear on one use of a value."""
 
 from collections.abc import Iterable, Iterator
-from itertools import dropwhile, takewhile
+from itertools import takewhile
 
 from auditor.graph import Graph, places
 from auditor.graph.trace import Trace
@@ -14,7 +14,8 @@ from auditor.syntax import navigation as nav
 def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     """The names that the value goes by, and the message and data that are sent with it."""
     for holder in takewhile(lambda each: not _is_group(each), site.trail):
-        yield holder.name or ir.name_of(getattr(holder, "key", None))
+        if not _is_scratch(holder):
+            yield holder.name or ir.name_of(getattr(holder, "key", None))
         if isinstance(holder, ir.Parameter):
             yield ir.name_of(holder.parent)
     for row in dict.fromkeys((origin.parent, site.node.parent)):
@@ -44,7 +45,7 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
 
 def far_texts(graph: Graph, site: Site) -> Iterator[str]:
     """The block that it guards, the tests that lead to it, and the definitions around it."""
-    yield from (each.name for each in dropwhile(lambda each: not _is_group(each), site.trail))
+    yield from (each.name for each in site.trail)
     if site.role is Role.COMPARED:
         test = places.call_taking(site.operand) if site.inside else site.consumer
         yield from _decided_by(graph, test or site.consumer, not places.is_negative(site.consumer))
@@ -64,7 +65,7 @@ def far_texts(graph: Graph, site: Site) -> Iterator[str]:
 def _decided_by(graph: Graph, test: ir.Syntax, is_true: bool) -> Iterator[str]:
     """The rest of the test, and what runs on a match, here or where the outcome is taken."""
     for site in graph.uses(test):
-        yield from (each.name for each in site.trail)
+        yield from map(ir.name_of, (*site.trail, nav.scope_of(site.node)))
         yield from _texts(graph, [site.operand, *places.consequences(site.node, is_true=is_true)])
         yield from _asked_before(graph, site.node) if site.trail else ()
 
@@ -76,11 +77,13 @@ def _asked_before(graph: Graph, use: ir.Syntax) -> Iterator[str]:
     texts = (
         graph.origins(each).text
         for each in named
-        if places.call_taking(each) or places.key_above(each)
+        if places.call_taking(each) or places.entry_above(each)
     )
     yield from [text for text in texts if "/" in text and " " not in text and text.islower()][-3:]
     if (handler := nav.enclosing(use, ir.Handler)) and isinstance(handler.parent, ir.Try):
-        yield from map(ir.name_of, nav.find(ir.Call, *handler.parent.body))
+        for call in nav.find(ir.Call, *handler.parent.body):
+            helpers = filter(places.is_short, graph.functions_at(call.callee))
+            yield from map(ir.name_of, (call, *nav.find(ir.Call, *helpers)))
 
 
 def _of_model(graph: Graph, model: ir.Class) -> Iterator[str]:
@@ -120,12 +123,20 @@ def _texts(graph: Graph, roots: Iterable[ir.Syntax], *, with_names: bool = False
                 yield text
             case ir.Operation(operator="+", operands=parts):
                 yield " ".join(str(each.value) for each in parts if isinstance(each, ir.Literal))
+            case ir.Call(arguments=[]):
+                yield graph.origins(node).text
             case ir.Name(name=name) | ir.Get(name=name):
                 value = None if nav.is_callee(node) else graph.origins(node).only
                 if isinstance(value, str):
                     yield value
                 if (with_names or name[:1].isupper()) and not isinstance(value, int):
                     yield name
+
+
+def _is_scratch(holder: ir.Syntax) -> bool:
+    """A local of one word, such as `wanted`, is too weak a sign of a meaning of the value's own."""
+    is_local = isinstance(getattr(holder, "target", None), ir.Name) and places.function_of(holder)
+    return bool(is_local) and ir.name_of(holder).isalpha() and ir.name_of(holder).islower()
 
 
 def _is_group(holder: ir.Syntax) -> bool:

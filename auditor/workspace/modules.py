@@ -141,6 +141,11 @@ class Modules:
         mentioning = self.load(self._words[Part.PRODUCTION].holding(word))
         return [each for each in mentioning if path in self.imported_by(each)]
 
+    def facades_of(self, path: str) -> list[Module]:
+        """The importers that do nothing but pass names on."""
+        importers = self.importers_of(path)
+        return [m for m in importers if all(isinstance(each, ir.Import) for each in m.tree.body)]
+
     def imported_by(self, module: Module) -> set[str]:
         names = (
             (each, name)

@@ -119,15 +119,18 @@ class Codes(Topic):
             protocol=self.protocols.of(site.node),
             rule=rule,
             is_stated=rule is not None and wording.states(candidates[rule]),
-            own_meaning="" if rule else self._own_meaning(wording, value),
+            own_meaning="" if rule else self._own_meaning(site, wording, value),
             is_test=self.modules.is_test(site.node),
         )
 
-    def _own_meaning(self, wording: Wording, value: int) -> str:
-        current = (
-            e for e in self.spec.errors.values() if e.code == value and self.spec.reserves(value)
-        )
-        return "" if any(map(wording.touches, current)) else wording.own_meaning
+    def _own_meaning(self, site: Site, wording: Wording, value: int) -> str:
+        """None where it is about the error that has the number, or is filed under an old one."""
+        errors = self.spec.errors.values() if self.spec.reserves(value) else ()
+        current = [each for each in errors if each.code == value]
+        formers = {former.code for each in current for former in each.was}
+        keys = (getattr(each, "key", None) for each in (*site.trail, site.operand.parent))
+        is_successor = any(self.graph.origins(key).only in formers for key in keys)
+        return "" if is_successor or any(map(wording.touches, current)) else wording.own_meaning
 
     def _by_company(self, site: Site, value: int) -> str | None:
         """Several of a draft's numbers in one test, and no others, are that draft's errors."""

@@ -173,6 +173,7 @@ class Staleness(Topic):
         holders = places.definitions_around(translation)[:2]
         users = [translation, *(r for each in holders for r in self.graph.linker.references(each))]
         files = set(map(self.modules.of, users))
+        files |= {facade for each in files for facade in self.modules.facades_of(each.source.path)}
         return frozenset(
             path for each in files for path in (each.source.path, *self.modules.imported_by(each))
         )

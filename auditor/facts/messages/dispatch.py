@@ -35,6 +35,11 @@ class Dispatch(Topic):
             f for each in values if each is not site.operand for f in self.graph.functions_at(each)
         ]
 
+    def deciders(self, site: Site) -> list[Function]:
+        """The function that names the method, and those that take the outcome of its test."""
+        takers = self.graph.uses(site.consumer) if site.role is Role.COMPARED else ()
+        return places.functions_of(each.node for each in (site, *takers))
+
     @memoized(None)
     def given(self, method: str) -> Given:
         return lambda _, atom: self.outcome(atom, method)

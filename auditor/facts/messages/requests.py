@@ -143,7 +143,7 @@ class Requests(Topic):
             and trace.both(each.guard, sending.guard) != NEVER
             if sending.method in provenance(each.value)
         ]
-        in_body = [each for each in met if places.key_above(each.node) in ("", "method")]
+        in_body = [each for each in met if self.graph.key_above(each.node) in ("", "method")]
         return (in_body or met or [None])[-1]
 
     def _request(self, trace: Trace, sending: Sending, node: Node) -> Request:

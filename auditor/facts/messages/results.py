@@ -184,7 +184,7 @@ class Results(Topic):
             for site in self._dispatch.served(method):
                 for handler in (handlers := self._dispatch.handlers(site)):
                     found[handler].add(method)
-                for function in () if handlers else places.functions_of([site.node]):
+                for function in () if handlers else self._dispatch.deciders(site):
                     found.setdefault(function, set())
         for method in self.spec.results:
             for function in places.functions_of(self.marked(method, Part.PRODUCTION)):

@@ -148,6 +148,7 @@ class Fallbacks(Topic):
         leads = (
             *self._above_probes,
             *self._above_handshakes,
+            *(each for root in self._above_probes for each in self._shaking_hands_in(root)),
             *places.functions_of([*nodes, *reads]),
         )
         any_answer = Answer(self, self._rejection, self._marks, (), range(maxsize))
@@ -166,9 +167,12 @@ class Fallbacks(Topic):
         )
 
     def _may_shake_hands(self, root: Function) -> bool:
-        return root in self._above_handshakes or any(
-            map(self._is_handshake_call, places.calls_in(root))
-        )
+        return root in self._above_handshakes or bool(self._shaking_hands_in(root))
+
+    def _shaking_hands_in(self, root: Function) -> list[Function]:
+        """Of the function and its helpers, those with a call that is a handshake by its name."""
+        near = (root, *self.graph.helpers(root))
+        return [each for each in near if any(map(self._is_handshake_call, places.calls_in(each)))]
 
     def _is_handshake_call(self, call: Node) -> bool:
         """One that cannot be read and is named so, or the making of a client for the legacy era."""
@@ -332,7 +336,8 @@ class Fallbacks(Topic):
         """Whether an error's class may stand for a test of the code that the run did not meet."""
         met = {each.node for each in trace.meetings}
         sites = self._codes.sites(self._rejection.code or 0)
-        is_unseen = any(site.is_read and site.node not in met for site in sites)
+        tested = {site.node for site in sites if site.is_read}
+        is_unseen = bool(tested) and tested.isdisjoint(met)
         kinds = [each.other for each in tests if each.subject and is_thrown(each.subject)]
         return is_unseen and sum(isinstance(each, Closure) for each in kinds) > 1
 

@@ -93,7 +93,7 @@ class Handshakes(Topic):
         by_hand = (
             each
             for each in sites
-            if each.is_single and places.key_above(each.operand) in ("", "method")
+            if each.is_single and self.graph.key_above(each.operand) in ("", "method")
         )
         return [
             *self._requests.mentions(list(filterfalse(self._is_only_parsed, by_hand))),

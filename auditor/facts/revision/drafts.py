@@ -78,11 +78,10 @@ class Drafts(Topic):
     def _is_under(self, site: Site, key: str) -> bool:
         """Whether the value is given to, or compared with, something of that name."""
         others = (
-            places.other_operands(site)
-            if site.is_read or places.key_above(site.end) or hasattr(site.consumer, "target")
-            else []
+            places.other_operands(site) if site.is_read or hasattr(site.consumer, "target") else []
         )
         names = [*map(places.name_of, (*site.trail, *others)), *map(self._name_behind, others)]
+        names.append(self.graph.key_above(site.end))
         return any(says(name, [words_of(key)]) for name in names)
 
     def _name_behind(self, node: Node) -> str:

@@ -59,7 +59,7 @@ class Requirements(Topic):
                 sites = (
                     s
                     for s in self._dispatch.served(method)
-                    if {places.function_of(s.node), *self._dispatch.handlers(s)} & server
+                    if {*self._dispatch.deciders(s), *self._dispatch.handlers(s)} & server
                 )
                 site = next(
                     (each for each in sites if self.lanes.of(each.node) is not Lane.LEGACY), None
@@ -90,7 +90,7 @@ class Requirements(Topic):
         by_hand = [
             s
             for s in self.names.sites(sent)
-            if s.role is Role.SENT and s.is_single and places.key_above(s.operand)
+            if s.role is Role.SENT and s.is_single and self.graph.key_above(s.operand)
         ]
         senders = [site.node for site in by_hand if not self._goes_to_fixed_address(site)]
         senders += [
@@ -124,7 +124,9 @@ class Requirements(Topic):
     def _serves_protocol(self, node: Node) -> bool:
         """Unless other files use its file, and neither it nor any of them talks to a peer."""
         path = places.path_of(node)
-        users = [each.source.path for each in self.modules.importers_of(path)]
+        facades = [each.source.path for each in self.modules.facades_of(path)]
+        importers = (m for each in (path, *facades) for m in self.modules.importers_of(each))
+        users = [each.source.path for each in importers if each.source.path not in facades]
         sites = (site for method in self.spec.methods for site in self.names.sites(method))
         talking = {places.path_of(each.node) for each in sites if each.role is Role.SENT}
         talking.update(each.path for each in self.modules.importing(self.spec.identity.imports))

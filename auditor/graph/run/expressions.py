@@ -15,6 +15,7 @@ from auditor.graph.values import (
     Record,
     Symbol,
     Value,
+    is_name,
 )
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
@@ -286,8 +287,7 @@ class Expressions(Calls):
 
     def _constant_behind(self, value: Value) -> Value:
         """A call is left alone: few sums are constants, and those do not call much."""
-        is_named = isinstance(value, Symbol) and (not value.call or not value.call.given)
-        settled = self.settle(value) if is_named else value
+        settled = self.settle(value) if is_name(value) else value
         return settled if isinstance(settled, Constant | Items) else value
 
     def is_a(self, value: Value, kinds: Value, node: ir.Syntax) -> Guard:

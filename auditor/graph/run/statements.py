@@ -8,7 +8,18 @@ from auditor.graph.guards import ALWAYS, NEVER, START, Guard, Path
 from auditor.graph.referrers import Referrers
 from auditor.graph.run.expressions import Expressions
 from auditor.graph.run.state import Outside
-from auditor.graph.values import Atom, Closure, Constant, Event, Focus, Items, Record, Symbol, Value
+from auditor.graph.values import (
+    Atom,
+    Closure,
+    Constant,
+    Event,
+    Focus,
+    Items,
+    Record,
+    Symbol,
+    Value,
+    is_name,
+)
 from auditor.syntax import ir
 
 _MOST_NESTED = 110
@@ -67,11 +78,7 @@ class Statements(Expressions):
             self._depth -= 1
         value = value or Constant(node, None)
         if node in self.focus.places:
-            if (
-                isinstance(value, Symbol)
-                and not value.call
-                and (known := self.settle(value)).is_marked
-            ):
+            if is_name(value) and (known := self.settle(value)).is_marked:
                 value = known
             if not self.is_aside:
                 self.meetings.append(Event(node, frame, path, self.tick(), value))
