@@ -50,19 +50,11 @@ def test_pipes_and_link_loops_do_not_hang(project):
     ]
 
 
-def test_a_fallback_with_too_many_paths_is_named(project):
-    chain = "".join(f"    elif a == {n}:\n        return {n}\n" for n in range(240))
-    helpers = "".join(
-        f"def f{n}(a):\n    if a.error:\n        return\n{chain}    else:\n        f{n + 1}(a)\n"
-        for n in range(3)
-    )
-    source = (
-        f"{helpers}def connect(a):\n    send('server/discover')\n    a.error = b\n    f0(a)\n    "
-        "send('initialize')"
-    )
-    [note] = project.write({"app.py": source.replace("if a.error", "if a.b(a.error)")}).findings(
-        "negotiation-branch"
-    )
+def test_a_fallback_with_too_many_paths_is_named(project, monkeypatch):
+    monkeypatch.setattr(limits, "STEPS", 400)
+    tests = "".join(f"    if a.kind == {n}:\n        b = a.f{n}(b)\n" for n in range(200))
+    source = f"def connect(a, b):\n    send('server/discover')\n{tests}    send('initialize')"
+    [note] = project.write({"app.py": source}).findings("negotiation-branch")
     assert "too many paths" in note.message
 
 

@@ -38,7 +38,8 @@ def negotiation_branch(facts: Facts, spec: Spec) -> Iterator[Report]:
             at=(decision.test, ""),
             severity=Severity.NOTE,
             message=(
-                f"This branch tests a version against {decision.version} with `{decision.relation}`; "
+                f"This branch tests a version against {decision.version} "
+                f"with `{decision.relation}`; "
                 f"a later, unknown version goes {decision.unknown_goes}."
             ),
             related=[(decision.comparison, "the comparison")],

@@ -11,14 +11,14 @@ from typing import TypeVar
 
 from auditor.base.memo import memoized
 from auditor.graph import places
-from auditor.graph.guards import NEVER, OutOfStepsError
+from auditor.graph.guards import ALWAYS, NEVER, OutOfStepsError
 from auditor.graph.link import Namespace
 from auditor.graph.referrers import Referrers
 from auditor.graph.run.state import Outside
 from auditor.graph.run.statements import Statements
 from auditor.graph.trace import Given, Origins, Trace
 from auditor.graph.uses import Follower, Role, Site
-from auditor.graph.values import Focus
+from auditor.graph.values import Constant, Focus, Value
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 from auditor.workspace.modules import Modules, Part
@@ -50,24 +50,33 @@ class Graph:
         except _GIVING_UP:
             return None
 
-    def about(self, question: Callable[[Trace], T], unknown: T) -> T:
-        """A question about values wherever they stand, with no one function in view."""
+    def about(
+        self, node: ir.Syntax | None, question: Callable[[Trace, Value], Iterable[T]]
+    ) -> list[T]:
+        """A question about one value, with no function in view. Empty where the budget runs out."""
         spent, self._loose.guards.steps = self._loose.guards.steps, 0
         try:
-            return question(self._loose)
+            return list(question(self._loose, self._loose.value_at(node))) if node else []
         except _GIVING_UP:
             self._loose = self._trace(None, Focus())
-            return unknown
+            return []
         finally:
             self._loose.guards.steps = spent
+
+    def names_behind(self, node: ir.Syntax, *, is_far: bool = False) -> list[str]:
+        """The keys, attributes, parameters or texts that an expression stands for."""
+
+        def names(trace: Trace, value: Value) -> Iterator[str]:
+            for _, each in (ALWAYS, value), *trace.options(value, is_far=is_far):
+                yield str(each.value) if isinstance(each, Constant) else getattr(each, "name", "")
+
+        return self.about(node, names)
 
     @memoized(Origins())
     def origins(self, node: ir.Syntax | None) -> Origins:
         if isinstance(node, ir.Literal):
             return Origins((node.value,), True)
-        if node is None:
-            return Origins()
-        return self.about(lambda trace: trace.origins(trace.value_at(node)), Origins())
+        return next(iter(self.about(node, lambda trace, value: [trace.origins(value)])), Origins())
 
     @memoized(())
     def uses(self, origin: ir.Syntax, part: Part | None = None) -> tuple[Site, ...]:
@@ -161,7 +170,7 @@ class Graph:
         """The literals written, and the constants that are named or put together."""
         for node in nav.walk(*roots):
             is_named = isinstance(node, ir.Name | ir.Get) and not nav.is_callee(node)
-            if is_named and isinstance(node.parent, ir.Get) and node.parent.base is node:  # type: ignore[union-attr]
+            if is_named and isinstance(node.parent, ir.Get) and node.parent.base is node:
                 continue
             if is_named or isinstance(node, ir.Literal) or getattr(node, "operator", "") == "+":
                 yield from self.origins(node).known

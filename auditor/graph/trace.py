@@ -91,7 +91,7 @@ class Trace:
         """All that it may turn out to be. `is_far` asks callers, and takes all assignments."""
         found: Options = []
         for guard, each in self._run.options(value):
-            is_left = (is_cheap and not is_far) or getattr(each, "writes", ())
+            is_left = (is_cheap and not is_far) or (isinstance(each, Symbol) and bool(each.writes))
             settled = self._run.glance(each) if is_left else self._run.settle(each, is_far=is_far)
             if isinstance(settled, Choice) and depth < _MOST_NESTED:
                 inner = self.options(settled, is_far=is_far, is_cheap=is_cheap, depth=depth + 1)

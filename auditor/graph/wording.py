@@ -6,18 +6,18 @@ from itertools import takewhile
 from auditor.graph import Graph, places
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
-from auditor.graph.values import Constant, Record, Symbol
+from auditor.graph.values import Constant, Record, Symbol, Value
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 
 
 def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     """The names that the value goes by, and the message and data that are sent with it."""
-    for holder in takewhile(lambda each: not _is_group(each), site.trail):
-        if not _is_scratch(holder):
-            yield holder.name or ir.name_of(getattr(holder, "key", None))
-        if isinstance(holder, ir.Parameter):
-            yield ir.name_of(holder.parent)
+    for named in takewhile(lambda each: not _is_group(each), site.trail):
+        if not _is_scratch(named):
+            yield named.name or ir.name_of(getattr(named, "key", None))
+        if isinstance(named, ir.Parameter):
+            yield ir.name_of(named.parent)
     for row in dict.fromkeys((origin.parent, site.node.parent)):
         if isinstance(row, ir.Items):
             yield from _stated(graph, row.items)
@@ -98,11 +98,11 @@ def _stated(graph: Graph, parts: Iterable[ir.Syntax]) -> Iterator[str]:
     """The message and the data's keys, but not how an id or a detail is fetched."""
     for part in parts:
         node = part.value if isinstance(part, ir.Entry) else part
-        yield from graph.about(lambda trace: list(_said(trace, node)), [])  # noqa: B023
+        yield from graph.about(node, _said)
 
 
-def _said(trace: Trace, node: ir.Syntax) -> Iterator[str]:
-    match trace.options(trace.value_at(node)):
+def _said(trace: Trace, value: Value) -> Iterator[str]:
+    match trace.options(value):
         case [(_, Constant(value=str(text)))]:
             yield text
         case [(_, Record(kind=None) as record)]:
@@ -111,8 +111,8 @@ def _said(trace: Trace, node: ir.Syntax) -> Iterator[str]:
         case [(_, Symbol(node=ir.Parameter(value=ir.Literal(value=str(text)))))]:
             yield text
         case [(_, Symbol(call=call, base=None, parts=parts))]:  # a template
-            parts = (getattr(call.value, "base", None),) if call else parts  # type: ignore[assignment]
-            pieces = [each.value for each in parts if isinstance(each, Constant)]
+            template = [getattr(call.value, "base", None)] if call else parts
+            pieces = [each.value for each in template if isinstance(each, Constant)]
             yield " ".join(each for each in pieces if isinstance(each, str))
 
 

@@ -1,4 +1,4 @@
-"""What every other fact stands on: the protocol, era and lane of a place, and its author's intent."""
+"""What every other fact stands on: a place's protocol, era, lane and intent."""
 
 from collections.abc import Sequence
 

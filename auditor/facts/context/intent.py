@@ -23,7 +23,7 @@ class Intent:
 
     @memoized(False)
     def _expects_failure(self, scope: Scope) -> bool:
-        """A name alone decides only in a test or a check. Other code must also look for the failure."""
+        """A name alone decides only in a test or a check. Other code must expect the failure."""
         if places.must_fail(scope) or self._tells_of_failure(places.claims_in(scope)):
             return True
         name, comparisons = places.name_of(scope), places.comparisons_in(scope)

@@ -78,8 +78,8 @@ class Dispatch(Topic):
         """A common word is a method where its subject is called one, or has company."""
 
         def is_named(each: places.Node) -> bool:
-            value = self.graph.about(lambda trace: trace.value_at(each), None)
-            return "method" in words_of(f"{places.name_of(each)} {getattr(value, 'name', '')}")
+            names = (places.name_of(each), *self.graph.names_behind(each))
+            return any("method" in words_of(name) for name in names)
 
         scope = places.scope_of(site.node)
         company = (s for each in self._methods - {word} for s in self.names.sites(each))

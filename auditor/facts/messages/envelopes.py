@@ -79,9 +79,10 @@ class Envelopes(Topic):
             for gap in sorted(self._gaps(request), key=lambda each: each.answer.value):
                 covering = (each for each in central if gap.keys and gap.keys <= each.gaps[0].keys)
                 first = next(covering, None) or blamed.setdefault(gap, lapse)
-                (first.gaps if first is lapse else first.others).append(
-                    gap if first is lapse else request.node
-                )  # type: ignore[arg-type]
+                if first is lapse:
+                    lapse.gaps.append(gap)
+                else:
+                    first.others.append(request.node)
                 writes = (
                     site.operand for key in sorted(gap.keys) for site in self.names.writes(key)
                 )
@@ -231,12 +232,7 @@ class Envelopes(Topic):
         return next((site.operand for site in apart), None)
 
     def _may_be_modern(self, write: Site) -> bool:
-        value = write.keyed_value
-        known = (
-            self.graph.about(lambda t: t.origins(t.value_at(value), is_far=True).known, ())
-            if value
-            else ()
-        )
+        known = self.graph.about(write.keyed_value, lambda t, v: t.origins(v, is_far=True).known)
         return not self.spec.modern_versions.isdisjoint(known)
 
     def _is_stamped_by_hand(self, write: Site) -> bool:

@@ -9,7 +9,7 @@ from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
-from auditor.graph.values import Constant
+from auditor.graph.values import Constant, Value
 from auditor.spec.model import Meta
 from auditor.workspace.modules import Part
 
@@ -44,8 +44,7 @@ class MetaKeys(Topic):
     def _in_meta(self, meta: Meta) -> Iterator[Node]:
         """Where the keys that are written into the metadata, or read from it, are spelled."""
         for site in self.names.keys(meta.field):
-            if value := site.keyed_value:
-                yield from self.graph.about(lambda trace: list(_keys(trace, value)), [])
+            yield from self.graph.about(site.keyed_value, _keys)
         for key in (each for each in meta.required if not self.names.sites(each)):
             for literal in self.names.literals(key.removeprefix(meta.prefix)):
                 if any(self._is_read_from(meta, site) for site in self.graph.uses(literal)):
@@ -54,14 +53,10 @@ class MetaKeys(Topic):
     def _is_read_from(self, meta: Meta, site: Site) -> bool:
         if site.role is not Role.LOOKED_UP or not (container := site.container):
             return False
-
-        def names(trace: Trace) -> list[str]:
-            options = trace.options(trace.value_at(container), is_far=True)
-            return [getattr(each, "name", "") for _, each in options]
-
-        return any(map(meta.is_named_by, (places.name_of(container), *self.graph.about(names, []))))
+        names = (places.name_of(container), *self.graph.names_behind(container, is_far=True))
+        return any(map(meta.is_named_by, names))
 
 
-def _keys(trace: Trace, record: Node) -> Iterator[Node]:
-    entries = trace.record(trace.value_at(record), is_far=False).entries.values()
+def _keys(trace: Trace, record: Value) -> Iterator[Node]:
+    entries = trace.record(record, is_far=False).entries.values()
     return (each.key.node for found in entries for each in found if isinstance(each.key, Constant))

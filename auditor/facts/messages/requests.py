@@ -144,7 +144,7 @@ class Requests(Topic):
             if sending.method in provenance(each.value)
         ]
         in_body = [each for each in met if self.graph.key_above(each.node) in ("", "method")]
-        return (in_body or met or [None])[-1]
+        return next(reversed(in_body or met), None)
 
     def _request(self, trace: Trace, sending: Sending, node: Node) -> Request:
         spec, call, method = self.spec, sending.call, str(sending.method.value)
@@ -173,18 +173,17 @@ class Requests(Topic):
             guard, is_stamped = trace.both(guard, modern), True  # judged as it is when modern
             body, params, meta, headers = parts(guard)
         stated = self._stated(trace, guard, params, meta, headers)
-        header = headers and spec.headers and headers.entries.get(spec.headers.version.lower())
-        is_named = (
-            bool(header) and header is not None and stated[header.node].only in spec.modern_versions
-        )
+        name = spec.headers.version.lower() if spec.headers else ""
+        header = headers.entries.get(name) if headers else None
+        is_named = header is not None and stated[header.node].text in spec.modern_versions
+        has_no_id = "jsonrpc" in body.entries and "id" not in body.entries and not body.opening
         met = {each.node for each in trace.meetings if trace.both(each.guard, guard) != NEVER}
         entered = {each.frame.scope for each in trace.calls} | {trace.root}
         name = places.name_of(call.node) if call else ""
         return Request(
             node, method, body, params, meta, stray, headers, stated,
             is_modern=is_stamped or is_named or method in spec.modern.strings,
-            is_notification=("jsonrpc" in body.entries and "id" not in body.entries and not body.opening)
-            or self.words.notifying.occur_in(name),
+            is_notification=has_no_id or self.words.notifying.occur_in(name),
             is_posted=sending.is_posted,
             passed_over=frozenset(w for w in self._writes - met if places.scope_of(w) in entered),
         )  # fmt: skip
@@ -230,11 +229,13 @@ class Requests(Topic):
         if not (call := sending.call):
             return None
         option, known = self.graph.library.headers, set(map(str.lower, self.spec.header_names))
-        others = [each for each in call.arguments if sending.body not in provenance(each)]
+        others = [each for each in call.arguments if sending.body not in {*provenance(each)}]
         given: list[Value | None] = [
-            each for each in others
-            if isinstance(each, Record) and (sending.is_posted or known & reader.fields(each, normal=str.lower).entries.keys())
-        ]  # fmt: skip
+            each
+            for each in others
+            if isinstance(each, Record)
+            if sending.is_posted or known & reader.fields(each, normal=str.lower).entries.keys()
+        ]
         named = reader.fields(call.named)
         if not given and not sending.is_posted and option not in named.entries:
             return None
@@ -280,10 +281,8 @@ class Requests(Topic):
         receivers = self.spec.negotiation.receivers if self.spec.negotiation else ()
         found: list[Node] = []
         for name in names if importers else ():
-            calling = f"{name}(".encode()
-            for node in self.modules.named(
-                name, part, lambda s: s in importers and calling in s.searchable
-            ):
+            calling = {each for each in importers if f"{name}(".encode() in each.searchable}
+            for node in self.modules.named(name, part, calling.__contains__):
                 receiver = places.name_of(getattr(node, "base", None)).lower()
                 call = places.call_of(node)
                 if call and (receiver.endswith(receivers) or self.names.is_sdk_symbol(node)):

@@ -65,11 +65,8 @@ class Results(Topic):
                 yield record
 
     def keys_of(self, record: Node) -> dict[str, Node]:
-        def keys(trace: Trace) -> dict[str, Node]:
-            fields = Reader(trace, int).fields(trace.value_at(record))
-            return {key: each.node for key, each in fields.entries.items()}
-
-        return self.graph.about(keys, {})
+        entries = self.graph.about(record, lambda t, v: Reader(t, int).fields(v).entries.items())
+        return {key: each.node for key, each in entries}
 
     def is_modern(self, result: Result) -> bool:
         """A project may hold a modern proxy and a legacy server, so each server shows its era."""
@@ -156,20 +153,12 @@ class Results(Topic):
         return Focus(frozenset(self._marks), matters=self._matters)
 
     def _is_completing(self, write: Site) -> bool:
-        """Whether it writes into a record from elsewhere, or into a part that is made for others."""
-
-        def is_open(trace: Trace) -> bool:
-            shape = trace.record(trace.value_at(target), is_far=False)
-            others = (
-                shape.entries.keys() - self._required - {self.spec.meta and self.spec.meta.field}
-            )
-            return bool(shape.openings) or not (
-                others or shape.entries.keys() & self._marks.values()
-            )
-
-        if not (target := write.container):
-            return True
-        return self.graph.about(is_open, True)
+        """Whether it writes into a record from elsewhere, or into a part made for others."""
+        shapes = self.graph.about(write.container, lambda t, v: [t.record(v, is_far=False)])
+        common = {*self._required, self.spec.meta and self.spec.meta.field} - {
+            *self._marks.values()
+        }
+        return all(each.openings or each.entries.keys() <= common for each in shapes)
 
     @cached_property
     def _modern_paths(self) -> set[str]:
@@ -301,9 +290,8 @@ class Results(Topic):
             anchors = [(e.guard, e.record) for e in shape.entries.get(self._marks[method], ())]
             is_own = method in self._starts.get(root, ())
             if not anchors and is_new and not shape.entries.keys() & {"error", "code", "result"}:
-                anchors = [(g, r) for g, r in shape.records if isinstance(r, Record) and r.writes][
-                    -1:
-                ]
+                filled = [pair for pair in shape.records if isinstance(pair[1], Record)]
+                anchors = [(g, r) for g, r in filled if r.writes][-1:]
             for held, record in anchors:
                 here = trace.both(within, held)
                 is_chosen = is_own or trace.given(here, *other) == NEVER
@@ -311,9 +299,7 @@ class Results(Topic):
                     is_chosen or (is_new and record.node in self._marked)
                 ):
                     continue
-                reader = Reader(
-                    trace, lambda g, here=here: trace.given(trace.both(here, g), *inputs)
-                )  # type: ignore[misc]
+                reader = Reader(trace, partial(_left, trace, here, inputs))
                 fields = reader.fields(each)
                 if isinstance(each, Record) and each.kind and each.node is record.node:
                     continue  # an object, which may be written out in any way
@@ -364,6 +350,10 @@ class Results(Topic):
             ) and reader.may(guard):
                 return places.value_under(fields.entries[offer].node)
         return None
+
+
+def _left(trace: Trace, here: Guard, inputs: tuple[Given, ...], guard: Guard) -> Guard:
+    return trace.given(trace.both(here, guard), *inputs)
 
 
 def _is_asked(field: Symbol) -> bool:

@@ -271,7 +271,7 @@ class Fallbacks(Topic):
         step: Node,
         handshake: _Step,
     ) -> Fallback | Doubt | None:
-        """Compares the conditions for the handshake after each answer, less those after a success."""
+        """Compares the handshake's guards after each answer, less that after a success."""
         regardless, status = trace.given(guard, success), self._rules.rejection_status
 
         def after(code: int | None, status: int) -> Guard:

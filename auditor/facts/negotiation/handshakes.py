@@ -142,14 +142,9 @@ class Handshakes(Topic):
         writes = self.names.writes(self.spec.headers.version) if self.spec.headers else []
         modern = {site.end for site in writes if self._is_modern(site.keyed_value)}
         for call in self._sdk_calls(Part.PRODUCTION) if modern else ():
-
-            def keys(trace: Trace, call: Node = call) -> list[Node]:
-                sources = trace.sources(trace.value_at(call))
-                return [w.node for each in sources if isinstance(each, Record) for w in each.writes]
-
-            yield from (
-                places.value_under(each) for each in self.graph.about(keys, []) if each in modern
-            )
+            sources = self.graph.about(call, Trace.sources)
+            keys = (w.node for each in sources if isinstance(each, Record) for w in each.writes)
+            yield from (places.value_under(each) for each in keys if each in modern)
 
     def _is_modern(self, version: Node | None) -> bool:
         return self.graph.origins(version).only in self.spec.modern_versions
@@ -169,18 +164,11 @@ class Handshakes(Topic):
         return is_checking and self.lanes.of_name(function.name) is Lane.MODERN and not knows_better
 
     def _holds_answer_to_modern(self, test: Node) -> bool:
-        def name(operand: Node) -> str:
-            return self.graph.about(lambda trace: getattr(trace.value_at(operand), "name", ""), "")
-
-        operands = test.children()
-        return (
-            not places.is_denied(operands[0])
-            and any(
-                words_of(name(each)) == words_of(self.rules.offer) and not self._is_modern(each)
-                for each in operands
-            )
-            and any(map(self._is_modern, operands))
-        )
+        operands, offer = test.children(), words_of(self.rules.offer)
+        others = filterfalse(self._is_modern, operands)
+        names = (name for each in others for name in self.graph.names_behind(each))
+        is_held = any(map(self._is_modern, operands)) and not places.is_denied(operands[0])
+        return is_held and offer in map(words_of, names)
 
     def _enters_modern_lane(self, function: Function) -> bool:
         names = map(places.name_of, places.calls_in(function))

@@ -1,6 +1,7 @@
 """Where code holds a name or a shape that existed only in a draft."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 from msgspec import Struct
@@ -48,7 +49,7 @@ class Drafts(Topic):
         return self.uses(rule, Part.TESTS)
 
     def is_certain(self, use: DraftUse, rule: Provisional) -> bool:
-        """A draft version that is sent, in a file where the released one has no place of its own."""
+        """A draft version that is sent, in a file that never names the released one."""
         is_sent_version = rule.now == self.spec.revision and use.action == "sends"
         is_alone = self.spec.revision not in self.modules.of(use.node).strings
         return (
@@ -80,18 +81,9 @@ class Drafts(Topic):
         others = (
             places.other_operands(site) if site.is_read or hasattr(site.consumer, "target") else []
         )
-        names = [*map(places.name_of, (*site.trail, *others)), *map(self._name_behind, others)]
-        names.append(self.graph.key_above(site.end))
+        names = [self.graph.key_above(site.end), *map(places.name_of, (*site.trail, *others))]
+        names += [name for each in others for name in self.graph.names_behind(each)]
         return any(says(name, [words_of(key)]) for name in names)
-
-    def _name_behind(self, node: Node) -> str:
-        def name(trace: Trace) -> str:
-            options = trace.options(trace.value_at(node))
-            return " ".join(
-                str(getattr(v, "name", "") or getattr(v, "value", "")) for _, v in options
-            )
-
-        return self.graph.about(name, "")
 
     def _fields(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         """A field that left the top of one method's result: written, read, or declared."""
@@ -149,15 +141,13 @@ class Drafts(Topic):
         return any(call.arguments[1:] for call in filter(None, map(places.call_of, references)))
 
     def _reads_result_of(self, method: str, read: Site, rules: Negotiation) -> bool:
-        """By where the value comes from; else by the last request before, or the function's name."""
+        """By the value's source; else by the last request before, or the function's name."""
         container = read.container
         name = places.name_of(container)
         if not container or (self.spec.meta and self.spec.meta.is_named_by(name)):
             return False
         own = {method: True, rules.handshake: False}
-        if asked := self.graph.about(
-            lambda trace: _asked(trace, trace.value_at(container), own), set()
-        ):
+        if asked := set(self.graph.about(container, partial(_asked, own))):
             return asked == {True}
         if says(name, rules.handshake_words):
             return False
@@ -169,11 +159,10 @@ class Drafts(Topic):
             for text, is_own in own.items()
             for site in self.names.sites(text, part)
         ]
-        for node in (*places.calls_in(scope), scope):
-            if says(places.name_of(node), rules.handshake_words) or verb in words_of(
-                places.name_of(node)
-            ):
-                signs.append((node, not says(places.name_of(node), rules.handshake_words)))
+        for named in (*places.calls_in(scope), scope):
+            is_handshake = says(places.name_of(named), rules.handshake_words)
+            if is_handshake or verb in words_of(places.name_of(named)):
+                signs.append((named, not is_handshake))
         earlier = [
             p
             for p in signs
@@ -196,7 +185,7 @@ class Drafts(Topic):
             elif (
                 site.role is Role.LOOKED_UP
                 and site.container
-                and "data" in self._name_behind(site.container).split()
+                and "data" in self.graph.names_behind(site.container)
             ):
                 tested = (test for test, is_true in places.conditions(site.node) if is_true)
                 if code in self.graph.values_below(tested):
@@ -227,7 +216,7 @@ class Drafts(Topic):
         )
 
 
-def _asked(trace: Trace, value: Value, methods: dict[str, bool]) -> set[bool]:
+def _asked(methods: dict[str, bool], trace: Trace, value: Value) -> set[bool]:
     """For each of the methods whose answer the value may come from, what `methods` has for it."""
     level = [value]
     for _ in range(_MOST_STEPS_BACK):

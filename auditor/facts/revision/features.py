@@ -13,7 +13,7 @@ from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
-from auditor.graph.values import Symbol
+from auditor.graph.values import Symbol, Value
 from auditor.spec.model import Feature
 from auditor.workspace.modules import Part
 
@@ -146,15 +146,14 @@ class Features(Topic):
     def _is_on_argument(self, member: Node) -> bool:
         """Whether it belongs to what the SDK hands to a handler, whichever era called."""
 
-        def is_argument(trace: Trace) -> bool:
-            chain = [trace.value_at(member)]
+        def roots(trace: Trace, value: Value) -> Iterator[Symbol]:
+            chain = [value]
             for each in chain:  # grows with what each is a member of, or is assigned
                 if isinstance(each, Symbol) and len(chain) < 20:
-                    if getattr(each.node, "kind", "") == "plain":
-                        return True
-                    chain += [v for _, v in trace.options(each) if v is not each] or filter(
-                        None, [each.base]
-                    )
-            return False
+                    yield each
+                    assigned = [v for _, v in trace.options(each) if v is not each]
+                    chain += assigned or filter(None, [each.base])
 
-        return self.graph.about(is_argument, False)
+        return any(
+            getattr(each.node, "kind", "") == "plain" for each in self.graph.about(member, roots)
+        )

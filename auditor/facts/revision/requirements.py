@@ -80,7 +80,7 @@ class Requirements(Topic):
                     yield Lack(site.node, "an SDK may answer it" * is_left_to_sdk)
 
     def _stands_alone(self, paths: set[str], others: set[str], is_enveloped: bool) -> bool:
-        """Whether a second server writes its own responses, and no file that names the method uses it."""
+        """Whether it writes its own responses, and no file that names the method uses it."""
         users = {each.source.path for path in paths for each in self.modules.importers_of(path)}
         return is_enveloped and users.isdisjoint(others)
 
@@ -182,5 +182,5 @@ class Requirements(Topic):
         keys = [site.node for site in self.names.keys(rule.when[0]) if site.role is Role.KEYED]
         builders = self.graph.climb(places.functions_of(keys), 2, lambda each: len(each.body) < 4)
         focus = Focus(frozenset(rule.when), frozenset(keys), frozenset(builders))
-        for root in builders:
+        for root in dict.fromkeys((*builders, *map(places.scope_of, keys))):
             yield from self.graph.ask(root, focus, lacks) or ()

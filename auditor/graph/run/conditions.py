@@ -87,10 +87,10 @@ class Conditions(Records):
         What has been written to stays as it is, since it carries those writes.
         """
         if isinstance(value, Choice):
-            return self.choose(
-                value.options[0][1].node, ((g, self.glance(v)) for g, v in self.options(value))
-            )  # type: ignore[union-attr]
-        root = value
+            first = value.options[0][1]
+            assert not isinstance(first, Choice)
+            return self.choose(first.node, ((g, self.glance(v)) for g, v in self.options(value)))
+        root: Value = value
         while isinstance(root, Symbol) and root.base:
             root = root.base
         is_costly = (

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.graph.guards import ALWAYS, NEVER, Guard, Path
 from auditor.graph.run.calls import Calls
+from auditor.graph.run.records import Entry
 from auditor.graph.run.state import Options
 from auditor.graph.values import (
     Choice,
@@ -134,7 +135,8 @@ class Expressions(Calls):
 
     def member_of(self, whole: Value, node: ir.Syntax) -> Value:
         known = self.members(whole)
-        values = [each for _, each in known or getattr(whole, "members", ())]
+        members = known or (whole.members if isinstance(whole, Items) else [])
+        values = [each for _, each in members]
         other = [] if known else [Symbol(node, base=whole, is_marked=whole.is_marked)]
         return self.one_of(node, values + other)
 
@@ -281,7 +283,8 @@ class Expressions(Calls):
             if abs(total) < 2**63:
                 return self.constant(node, total)
         elif len(terms) == len(parts) and node.operator == "+":
-            if len(text := "".join(map(str, terms))) < _LONGEST_TEXT:
+            text = "".join(map(str, terms))
+            if len(text) < _LONGEST_TEXT:
                 return self.constant(node, text)
         return self.unknown(node, *parts)
 
@@ -323,5 +326,5 @@ class Expressions(Calls):
         return names.union(*(self.library.error_bases.get(each, ()) for each in names))
 
 
-def _in_order(entries: dict[object, list]) -> Iterator:  # type: ignore[type-arg]
+def _in_order(entries: dict[object, list[Entry]]) -> Iterator[Entry]:
     return (each for found in reversed(entries.values()) for each in found)

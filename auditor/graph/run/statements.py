@@ -216,7 +216,7 @@ class Statements(Expressions):
             )
 
     def _gather(self, clauses: Sequence[ir.Syntax], made: Record | Items, start: Path) -> None:
-        """The rest of a comprehension: its bindings, inner loops and tests, and then its element."""
+        """The rest of a comprehension: its bindings, inner loops and tests, then its element."""
         for at, node in enumerate(clauses[:-1]):
             if getattr(getattr(node, "value", None), "operator", "") == "each":
                 return self._rounds(clauses[at:], made, start)

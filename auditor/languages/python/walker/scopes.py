@@ -10,7 +10,7 @@ class _Scope:
     def __init__(self, outer: "_Scope | None", *, is_class: bool = False) -> None:
         # What a class binds is hidden from the scopes within it.
         self.outer: _Scope | None = outer.outer if outer and outer.is_class else outer
-        self.is_class = is_class
+        self.is_class: bool = is_class
         self.variables: dict[str, int] = {}
         self.foreign: set[str] = set()
         """Declared `global` or `nonlocal`."""
