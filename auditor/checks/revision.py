@@ -35,14 +35,14 @@ def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
 
 def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A hand-built modern result lacks a field that the revision requires."""
-    for result, missing in facts.results.lacking:
-        fields = [f"`{name}`" for name in missing]
+    for result in facts.results.lacking:
+        fields = [f"`{name}`" for name in result.missing]
         yield Report(
             at=(result.node, ""),
             severity=Severity.ERROR,
             message=(
                 f"This `{result.method}` result has no {listed(fields, 'or')}, and nothing adds "
-                f"{'them' if missing[1:] else 'it'}, so a client that validates it against "
+                f"{'them' if fields[1:] else 'it'}, so a client that validates it against "
                 f"{spec.name} refuses it."
             ),
             advice=f"Add {listed(fields)}.",

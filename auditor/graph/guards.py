@@ -55,6 +55,7 @@ class Guards(Generic[Test]):
         self._mattering: set[Guard] = set()
         self.atoms: list[Test] = []
         self.steps = 0
+        self.budget = limits.STEPS
         # Later atoms lie nearer the top, so that adding a condition to a path costs one node.
         self._nodes: list[tuple[int, Guard, Guard]] = [(-1, NEVER, NEVER)] * 2
         self._numbers: dict[tuple[int, Guard, Guard], Guard] = {}
@@ -62,7 +63,7 @@ class Guards(Generic[Test]):
 
     def spend(self) -> None:
         self.steps += 1
-        if self.steps > limits.STEPS:
+        if self.steps > self.budget:
             raise OutOfStepsError
 
     def atom(self, test: Test, *, matters: bool = False) -> Guard:

@@ -5,6 +5,7 @@ from sys import maxsize
 
 from msgspec import Struct
 
+from auditor.base import limits
 from auditor.graph.guards import ALWAYS, NEVER, START, Guard
 from auditor.graph.run.records import Shape
 from auditor.graph.run.state import Options
@@ -21,6 +22,7 @@ from auditor.graph.values import (
     provenance,
 )
 from auditor.syntax import ir
+from auditor.syntax import navigation as nav
 
 Given = Callable[["Trace", Atom], bool | None]
 """Fixes a wire input, by saying how each test of it comes out."""
@@ -51,6 +53,7 @@ class Trace:
         self.root = root
         self.guards, self.both = run.guards, run.both
         if root:
+            self.guards.budget += limits.STEPS_PER_NODE * nav.size(root)
             run.start(root)
         self._frame, run.path = run.frame, START
         self.calls, self.meetings, self.records = run.calls, run.meetings, run.records

@@ -232,6 +232,11 @@ class Envelopes(Topic):
         return next((site.operand for site in apart), None)
 
     def _may_be_modern(self, write: Site) -> bool:
+        """By its value, or by the company of a key that only the modern revision has."""
+        keys = (*self.spec.modern.strings, self.spec.headers.name if self.spec.headers else "")
+        signs = (site for key in keys for site in self.names.writes(key) if site.role is Role.KEYED)
+        if places.function_of(write.node) in places.functions_of(each.node for each in signs):
+            return True
         known = self.graph.about(write.keyed_value, lambda t, v: t.origins(v, is_far=True).known)
         return not self.spec.modern_versions.isdisjoint(known)
 

@@ -38,6 +38,12 @@ class Result(Struct, frozen=True, eq=False):
     """Where an answer to the handshake can name the modern revision."""
 
 
+class Shortfall(Struct, frozen=True):
+    node: Node
+    method: str
+    missing: list[str]
+
+
 class Results(Topic):
     def __init__(self, context: Context, dispatch: Dispatch) -> None:
         super().__init__(context)
@@ -87,17 +93,14 @@ class Results(Topic):
         )
 
     @cached_property
-    def lacking(self) -> list[tuple[Result, list[str]]]:
+    def lacking(self) -> list[Shortfall]:
         """What a record lacks in every function that hands it on, and nothing else may add."""
         by_record: dict[tuple[str, Node], list[Result]] = defaultdict(list)
         for result in (each for each in self._all if each.method in self.spec.results):
             by_record[result.method, result.node].append(result)
         found = []
         for (method, node), seen in by_record.items():
-            keys = {snake_case(key) for each in seen for key in each.fields.entries}
-            missing = [
-                name for name in self.spec.results[method].required if snake_case(name) not in keys
-            ]
+            missing = self._missing(*seen)
             seen = [each for each in seen if each.is_enveloped] or seen
             if (
                 not missing
@@ -108,17 +111,38 @@ class Results(Topic):
             certain = [name for name in missing if not self._may_be_added(name, seen)]
             reason = seen[-1].fields.opening
             if certain and not reason:
-                found.append((seen[0], certain))
+                found.append(Shortfall(node, method, certain))
             else:
                 reason = reason or "code that could not be followed to it writes that field"
                 self._doubts.append(
                     Doubt(node, f"Whether this `{method}` result has `{missing[0]}`", reason)
                 )
-        return found
+        return found or list(self._never_written())
 
     @property
     def doubts(self) -> list[Doubt]:
         return self._doubts if self.lacking is not None else []
+
+    def _missing(self, *seen: Result) -> list[str]:
+        keys = {snake_case(key) for each in seen for key in each.fields.entries}
+        rules = self.spec.results.get(seen[0].method)
+        return [name for name in (rules.required if rules else ()) if snake_case(name) not in keys]
+
+    def _never_written(self) -> Iterator[Shortfall]:
+        """However a server builds its results, it must name their fields somewhere."""
+        for method in () if self.era.has_modern_sdk else self.spec.modern.strings:
+            rules = self.spec.results.get(method)
+            if not rules or not self.names.writes(rules.mark):
+                continue
+            missing = [name for name in rules.required if not self._is_named(name)]
+            for site in self._dispatch.served(method)[:1] if missing else ():
+                yield Shortfall(site.node, method, missing)
+
+    def _is_named(self, key: str) -> bool:
+        """A model may derive the key from a field's name, unless it gives that field another."""
+        fields = map(places.field_at, self.modules.named(snake_case(key), Part.PRODUCTION))
+        declared = [each for each in fields if each] + self.modules.named(key, Part.PRODUCTION)
+        return bool(self.names.keys(key)) or any(not getattr(f, "alias", None) for f in declared)
 
     def _may_be_added(self, name: str, seen: list[Result]) -> bool:
         """By a write that belongs to no one result, and may run for this method and this server."""
@@ -209,13 +233,14 @@ class Results(Topic):
             )
             for root in level:
                 results = self.graph.ask(root, focus, partial(self._results, root))
-                if results is None and self.claims_modern(root):
+                if results is None and root in self._starts and self.claims_modern(root):
                     self._doubts.append(Doubt(root, "What this function answers", TOO_LONG))
                 found += results or ()
                 is_passed = results and places.returns(root) and depth < _MOST_CALLERS_UP
+                is_enveloped = all(each.is_enveloped for each in results or ())
+                is_whole = not any(map(self._missing, results or ()))
                 for caller in self.graph.outer(root) if is_passed else ():
-                    is_done = all(each.is_enveloped for each in results or ())
-                    if not is_done or self._may_write(caller, writers):
+                    if not is_enveloped or (not is_whole and self._may_write(caller, writers)):
                         above += [caller] * (
                             caller not in self.servers or (caller in self._starts and depth == 0)
                         )
