@@ -169,8 +169,15 @@ class Graph:
     def values_below(self, roots: Iterable[ir.Syntax]) -> Iterator[ir.Scalar]:
         """The literals written, and the constants that are named or put together."""
         for node in nav.walk(*roots):
-            is_named = isinstance(node, ir.Name | ir.Get) and not nav.is_callee(node)
-            if is_named and isinstance(node.parent, ir.Get) and node.parent.base is node:
-                continue
-            if is_named or isinstance(node, ir.Literal) or getattr(node, "operator", "") == "+":
+            is_part = nav.is_callee(node) or getattr(node.parent, "base", None) is node
+            if not is_part and self._may_be_constant(node):
                 yield from self.origins(node).known
+
+    def _may_be_constant(self, node: ir.Syntax) -> bool:
+        """A quick look, which spares following every field of every object."""
+        if isinstance(node, ir.Get):
+            return node.name[:1].isupper() or ir.name_of(node.base)[:1].isupper()
+        if isinstance(node, ir.Name):
+            values = (getattr(each, "value", None) for each in self.linker.reaching(node))
+            return not any(isinstance(each, ir.Call) and each.arguments for each in values)
+        return isinstance(node, ir.Literal) or getattr(node, "operator", "") == "+"

@@ -25,6 +25,8 @@ class Focus(Struct, frozen=True):
     """Always entered."""
     matters: Callable[[Atom], bool] = lambda _: False
     """The tests that the question will decide, beside those against a marked constant."""
+    detours: int = 3
+    """How many calls deep to go from a lead."""
     follows_texts: bool = True
     """Whether to enter a call that is given a marked constant by itself."""
     follows_choices: bool = False

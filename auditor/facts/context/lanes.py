@@ -42,14 +42,14 @@ class Lanes:
     def guarded(self, node: Node) -> Lane | None:
         """The lane that the tests on the way to the node leave, within its function."""
         spec, reaches = self._spec, self._graph.reaches
-        if not self._may_decide(places.scope_of(node)):
+        if not self.may_decide(places.scope_of(node)):
             return None
         modern = reaches(node, self.focus, self.given(spec.revision))
         legacy = any(reaches(node, self.focus, self.given(each)) for each in spec.legacy.versions)
         return None if modern in (legacy, None) else Lane.MODERN if modern else Lane.LEGACY
 
     @memoized(False)
-    def _may_decide(self, scope: Scope) -> bool:
+    def may_decide(self, scope: Scope) -> bool:
         """Most functions name nothing that tells the eras apart, and need not be run."""
         names, texts = places.words_in(scope)
         return (

@@ -168,6 +168,8 @@ class Requests(Topic):
             named = trace.origins(version.value, guard, is_far=True)
             is_old = named.is_complete and spec.modern_versions.isdisjoint(named.known)
             modern = modern if is_old else trace.guards.either((modern, version.guard))
+        if field in params.entries:
+            modern = trace.both(modern, params.entries[field].guard)
         is_stamped = trace.both(guard, -modern) == NEVER
         if trace.both(guard, modern) != NEVER and not is_stamped and method in spec.methods:
             guard, is_stamped = trace.both(guard, modern), True  # judged as it is when modern

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property, partial
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.base.words import snake_case, words_of
 from auditor.facts.context import TOO_LONG, Context, Doubt, Topic
@@ -209,12 +210,8 @@ class Results(Topic):
         """From each function that answers, outwards, until nothing more can be added."""
         if not self._starts:
             return []
-        new = (
-            self.spec.results[method]
-            for method in self.spec.results
-            if method not in self.spec.modern.strings
-        )
-        added = {name for each in new for name in each.required}
+        old = [method for method in self.spec.results if method not in self.spec.modern.strings]
+        added = {name for method in old for name in self.spec.results[method].required}
         writes = [site.operand for name in sorted(added) for site in self.names.writes(name)]
         sites = [site.node for method in self._marks for site in self.names.sites(method)]
         writers, lanes = places.functions_of(writes), self.lanes.focus
@@ -223,6 +220,9 @@ class Results(Topic):
         found: list[Result] = []
         self.servers.update({each: {each} for each in self._starts})
         level = list(self._starts)
+        is_probed = any(
+            self._dispatch.served(each) for each in self.spec.results if each not in old
+        )
         for depth in range(_MOST_CALLERS_UP + 1):
             leads = frozenset((*self.servers, *writers, *lanes.leads))
             focus, above = (
@@ -232,14 +232,17 @@ class Results(Topic):
                 [],
             )
             for root in level:
-                results = self.graph.ask(root, focus, partial(self._results, root))
+                ask = partial(self.graph.ask, root, question=partial(self._results, root))
+                if (results := ask(focus)) is None and not depth:
+                    results = ask(replace(focus, detours=2, follows_choices=False))
                 if results is None and root in self._starts and self.claims_modern(root):
                     self._doubts.append(Doubt(root, "What this function answers", TOO_LONG))
                 found += results or ()
                 is_passed = results and places.returns(root) and depth < _MOST_CALLERS_UP
                 is_enveloped = all(each.is_enveloped for each in results or ())
                 is_whole = not any(map(self._missing, results or ()))
-                for caller in self.graph.outer(root) if is_passed else ():
+                is_settled = is_whole and is_probed and not any(r.agreement for r in results or ())
+                for caller in self.graph.outer(root) if is_passed and not is_settled else ():
                     if not is_enveloped or (not is_whole and self._may_write(caller, writers)):
                         above += [caller] * (
                             caller not in self.servers or (caller in self._starts and depth == 0)
@@ -314,7 +317,9 @@ class Results(Topic):
             shape = trace.record(each)
             anchors = [(e.guard, e.record) for e in shape.entries.get(self._marks[method], ())]
             is_own = method in self._starts.get(root, ())
-            if not anchors and is_new and not shape.entries.keys() & {"error", "code", "result"}:
+            is_like = is_enveloped or not self._required.isdisjoint(shape.entries)
+            is_other = not shape.entries.keys().isdisjoint(("error", "code", "result", "method"))
+            if not anchors and is_new and is_like and not is_other:
                 filled = [pair for pair in shape.records if isinstance(pair[1], Record)]
                 anchors = [(g, r) for g, r in filled if r.writes][-1:]
             for held, record in anchors:
@@ -336,8 +341,7 @@ class Results(Topic):
                     fields,
                     is_enveloped,
                     self._is_final(trace, fields),
-                    frozenset(met.node for met in trace.meetings)
-                    - {met.node for met in trace.meetings if reader.may(met.guard)},
+                    _passed_over(trace, inputs),
                     agreement,
                 )
 
@@ -375,6 +379,11 @@ class Results(Topic):
             ) and reader.may(guard):
                 return places.value_under(fields.entries[offer].node)
         return None
+
+
+def _passed_over(trace: Trace, inputs: tuple[Given, ...]) -> frozenset[Node]:
+    running = {each.node for each in trace.meetings if trace.given(each.guard, *inputs) != NEVER}
+    return frozenset(each.node for each in trace.meetings) - running
 
 
 def _left(trace: Trace, here: Guard, inputs: tuple[Given, ...], guard: Guard) -> Guard:

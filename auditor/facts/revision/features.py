@@ -95,6 +95,7 @@ class Features(Topic):
                     is_exposed = (
                         not lane
                         and is_failing
+                        and not self.lanes.may_decide(places.scope_of(node))
                         and (places.is_raised(call) or self._is_on_argument(node))
                     )
                     yield FeatureUse(node, symbol, Lane.MODERN if is_exposed else lane)

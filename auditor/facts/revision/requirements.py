@@ -37,8 +37,9 @@ class Requirements(Topic):
 
     def lacks(self, rule: Requirement) -> list[Lack]:
         find = {"served": self._unserved, "read": self._unread, "entry": self._unwritten}[rule.kind]
-        found = dict.fromkeys(find(rule) if self.era.name != "none" else ())
-        return [each for each in found if self.protocols.is_own(each.node)]
+        found = find(rule) if self.era.name != "none" else ()
+        surest = {each.node: each for each in sorted(found, key=lambda each: not each.doubt)}
+        return [each for each in surest.values() if self.protocols.is_own(each.node)]
 
     def _unserved(self, rule: Requirement) -> Iterator[Lack]:
         """A server that answers by hand and claims the revision never names the method."""

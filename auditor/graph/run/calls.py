@@ -23,7 +23,6 @@ from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 
 _MOST_NODES = 1200
-_MOST_DETOURS = 3
 _MOST_CALLS_DOWN = 12
 
 
@@ -48,7 +47,7 @@ class Calls(Elsewhere):
         return self.fork(event.node, self.options(event.value), make)
 
     def enter_late(self, call: Event) -> Value | None:
-        if call.frame.detours >= _MOST_DETOURS:
+        if call.frame.detours >= self.focus.detours:
             return None
         with self.elsewhere(call.frame, call.path, call.time or None):
             return self._enter(call)
@@ -73,7 +72,7 @@ class Calls(Elsewhere):
             return True
         if (
             self.is_aside
-            or self.frame.detours >= _MOST_DETOURS
+            or self.frame.detours >= self.focus.detours
             or self.guards.steps > limits.STEPS / 2
         ):
             return False

@@ -1,0 +1,104 @@
+"""One cause is one finding, and its message says what the code does."""
+
+NO_SDK = {"pyproject.toml": "[project]\nname = 'app'"}
+VERSION = "'io.modelcontextprotocol/protocolVersion': '2026-07-28'"
+SERVER_MODELS = """
+from pydantic import BaseModel, Field
+
+VERSION = "2026-07-28"
+
+class Discovered(BaseModel):
+    result_type: str = Field("complete", serialization_alias="{kind}")
+    ttl_ms: int = Field(0, serialization_alias="ttlMs")
+    cache_scope: str = Field("private", serialization_alias="cacheScope")
+    versions: list = Field([VERSION], serialization_alias="supportedVersions")
+    capabilities: dict = Field({{}})
+
+def handle(method):
+    if method == "server/discover":
+        return Discovered().model_dump(by_alias=True)
+"""
+TRANSPORT = """
+META = {{
+    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+    "io.modelcontextprotocol/clientCapabilities": {{}},
+}}
+
+class Transport:
+    def __init__(self, version):
+        self.version = version
+
+    def stamp(self, request):
+        request.meta = META
+
+    def headers(self, request):
+        found = {{"MCP-Protocol-Version": self.version, "Mcp-Name": request.name}}
+        found["{header}"] = request.method
+        return found
+"""
+
+
+def test_a_misspelled_key_in_a_shared_constant_is_blamed_once(project):
+    requests = "".join(
+        f"def ask_{at}(wire):\n"
+        f"    wire.send({{'jsonrpc': '2.0', 'id': {at}, 'method': 'tools/list',"
+        " 'params': {'_meta': META}})\n"
+        for at in range(15)
+    )
+    meta = f"META = {{{VERSION}, 'io.modelcontextprotocol/client-capabilities': {{}}}}\n"
+    project.write(NO_SDK | {"client.py": meta + requests})
+    [misspelling] = project.findings("unknown-meta-key")
+    [lapse] = project.findings("incomplete-envelope")
+    assert misspelling.place.line == 1
+    assert {each.line for each in (lapse.place, *lapse.related)} >= set(range(3, 32, 2))
+
+
+def test_a_fallback_on_the_text_of_an_error_is_described_as_one(project):
+    source = """
+from mcp import ClientSession
+
+async def connect(session: ClientSession):
+    try:
+        return await session.discover()
+    except Exception as error:
+        if "not found" not in str(error):
+            raise
+    return await session.initialize()
+"""
+    [finding] = project.write(NO_SDK | {"client.py": source}).findings("unsafe-fallback")
+    assert '"not found"' in finding.message
+    assert "-32601" not in finding.message
+
+
+def test_a_field_that_no_model_names_is_missing(project):
+    project.write(NO_SDK | {"server.py": SERVER_MODELS.format(kind="outcome")})
+    [finding] = project.findings("missing-result-field")
+    assert "has no `resultType`" in finding.message
+
+
+def test_a_field_that_a_model_names_is_there(project):
+    project.write(NO_SDK | {"server.py": SERVER_MODELS.format(kind="resultType")})
+    assert project.findings("missing-result-field") == []
+
+
+def test_a_transport_that_writes_one_modern_header_needs_the_others(project):
+    project.write(NO_SDK | {"transport.py": TRANSPORT.format(header="X-Verb")})
+    [finding] = project.findings("incomplete-envelope")
+    assert "has no Mcp-Method header" in finding.message
+
+
+def test_a_transport_with_every_header_is_left_alone(project):
+    project.write(NO_SDK | {"transport.py": TRANSPORT.format(header="Mcp-Method")})
+    assert project.findings("incomplete-envelope") == []
+
+
+def test_a_request_builder_that_vets_its_method_answers_nothing(project):
+    source = """
+def build(method, params):
+    if method not in ("server/discover", "tools/list"):
+        raise ValueError(method)
+    return {"jsonrpc": "2.0", "method": method, "params": params}, {"Accept": "*/*"}
+
+VERSION = "2026-07-28"
+"""
+    assert project.write(NO_SDK | {"client.py": source}).findings("missing-result-field") == []
