@@ -68,12 +68,13 @@ class Names:
         return found
 
     @memoized([])
-    def keys(self, text: str, part: Part = Part.PRODUCTION) -> list[Site]:
-        """Like `sites`, and also where it is a key without quotes."""
+    def keys(
+        self, text: str, part: Part = Part.PRODUCTION, near: frozenset[Source] | None = None
+    ) -> list[Site]:
+        """Like `sites`, and also where it is a key without quotes, in the files that are `near`."""
+        is_bare = self._modules.is_spoken and text.isidentifier()
         named = (
-            self._modules.named(text, part)
-            if self._modules.is_spoken and text.isidentifier()
-            else ()
+            self._modules.named(text, part, near.__contains__ if near else None) if is_bare else ()
         )
         bare = filter(None, (getattr(each, "key", None) for each in named))
         return [

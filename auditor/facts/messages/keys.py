@@ -9,7 +9,7 @@ from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
-from auditor.graph.values import Constant, Value
+from auditor.graph.values import Constant, Record, Value
 from auditor.spec.model import Meta
 from auditor.workspace.modules import Part
 
@@ -58,5 +58,8 @@ class MetaKeys(Topic):
 
 
 def _keys(trace: Trace, record: Value) -> Iterator[Node]:
-    entries = trace.record(record, is_far=False).entries.values()
+    options = (each for _, each in trace.options(record, is_cheap=True) if isinstance(each, Record))
+    entries = (
+        found for each in options for found in trace.record(each, is_far=False).entries.values()
+    )
     return (each.key.node for found in entries for each in found if isinstance(each.key, Constant))

@@ -63,7 +63,9 @@ class Results(Topic):
     def marked(self, method: str, part: Part) -> Iterator[Node]:
         """Where no older result has the mark, it tells the method wherever it stands."""
         mark, results = self._marks[method], self.spec.results
-        for site in self.names.keys(mark, part) if method in self.spec.modern.strings else ():
+        is_client = self.names.sites(method) and not self._dispatch.served(method)
+        is_told = method in self.spec.modern.strings and not (is_client and part is Part.PRODUCTION)
+        for site in self.names.keys(mark, part) if is_told else ():
             record = places.record_around(site.end) if site.role is Role.KEYED else None
             shared = {
                 name for other in results if other != method for name in results[other].required
@@ -195,7 +197,9 @@ class Results(Topic):
         """The functions that answer, each with the methods that it alone is there for."""
         found: dict[Function, set[str]] = defaultdict(set)
         for method in self._marks if self.era.modern else ():
-            for site in self._dispatch.served(method):
+            for site in filter(
+                partial(self._may_be_by_hand, method), self._dispatch.served(method)
+            ):
                 for handler in (handlers := self._dispatch.handlers(site)):
                     found[handler].add(method)
                 for function in () if handlers else self._dispatch.deciders(site):
@@ -204,6 +208,13 @@ class Results(Topic):
             for function in places.functions_of(self.marked(method, Part.PRODUCTION)):
                 found.setdefault(function, set())
         return found
+
+    def _may_be_by_hand(self, method: str, dispatch: Site) -> bool:
+        """Beside a modern SDK, code that spells no key of the result leaves it to the SDK."""
+        if not self.era.has_modern_sdk:
+            return True
+        files = map(self.modules.of, (dispatch.node, *self._dispatch.handlers(dispatch)))
+        return any(self._marks[method].lower() in each.strings for each in files)
 
     @cached_property
     def _all(self) -> list[Result]:

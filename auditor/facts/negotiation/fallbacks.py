@@ -21,6 +21,7 @@ from auditor.graph.places import Function, Node
 from auditor.graph.trace import Trace
 from auditor.graph.values import Atom, Closure, Event, Focus, Symbol, provenance
 from auditor.spec.model import Negotiation
+from auditor.workspace.modules import Part
 
 _MOST_CALLERS_UP = 5
 
@@ -139,10 +140,11 @@ class Fallbacks(Topic):
             for site in self._codes.sites(code)
         ]
         nodes = [node for site in tests if site.is_read for node in (site.node, site.end)]
+        near = frozenset(self.modules.of(each).source for each in (*self._above_probes, *nodes))
         reads = [
             site.node
             for key in self._rejection.data[:1]
-            for site in self.names.keys(key)
+            for site in self.names.keys(key, Part.PRODUCTION, near)
             if site.is_read
         ]
         leads = (
