@@ -102,3 +102,18 @@ def build(method, params):
 VERSION = "2026-07-28"
 """
     assert project.write(NO_SDK | {"client.py": source}).findings("missing-result-field") == []
+
+
+def test_a_probe_and_a_handshake_with_no_common_caller_are_undecided(project):
+    source = """
+class Client:
+    def probe(self):
+        self.is_old = "error" in self.wire.send("server/discover")
+
+    def start(self):
+        if self.is_old:
+            self.wire.send("initialize")
+"""
+    [note] = project.write(NO_SDK | {"client.py": source}).findings("negotiation-branch")
+    assert note.place.line == 7
+    assert "could not be decided" in note.message

@@ -50,12 +50,12 @@ def test_pipes_and_link_loops_do_not_hang(project):
     ]
 
 
-def test_a_fallback_with_too_many_paths_is_named(project, monkeypatch):
+def test_a_function_with_too_many_paths_is_named(project, monkeypatch):
     monkeypatch.setattr(limits, "STEPS", 400)
     monkeypatch.setattr(limits, "STEPS_PER_NODE", 0)
     tests = "".join(f"    if a.kind == {n}:\n        b = a.f{n}(b)\n" for n in range(200))
     source = f"def connect(a, b):\n    send('server/discover')\n{tests}    send('initialize')"
-    [note] = project.write({"app.py": source}).findings("negotiation-branch")
+    [note] = project.write({"app.py": source}).findings("incomplete-envelope")
     assert "too many paths" in note.message
 
 

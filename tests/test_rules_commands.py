@@ -34,7 +34,8 @@ def kettle(project):
             "changes.md": CHANGELOG,
             "final.json": schema(-32031, ["boil"], ["litres", "degrees"]),
             "old.json": schema(-32005, ["boil", "whistle"], ["litres"]),
-            "app.py": "import kettle\nraise Failure(-32005, 'no water')\nsend('kettle/whistle')",
+            "app.py": "import kettle\nif dry: raise Failure(-32005, 'no water')\n"
+            "send('kettle/whistle')",
         }
     )
 

@@ -35,7 +35,7 @@ def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
 
 def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A hand-built modern result lacks a field that the revision requires."""
-    for result in facts.results.lacking:
+    for result in facts.shortfalls.lacking:
         fields = [f"`{name}`" for name in result.missing]
         yield Report(
             at=(result.node, ""),
@@ -49,7 +49,7 @@ def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
             rule=result.method,
             cite=spec.results[result.method].cite,
         )
-    yield from map(undecided, facts.results.doubts)
+    yield from map(undecided, facts.shortfalls.doubts)
 
 
 def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:

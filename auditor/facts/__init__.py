@@ -12,6 +12,7 @@ from auditor.facts.messages.envelopes import Envelopes
 from auditor.facts.messages.keys import MetaKeys
 from auditor.facts.messages.requests import Requests
 from auditor.facts.messages.results import Results
+from auditor.facts.messages.shortfalls import Shortfalls
 from auditor.facts.negotiation.decisions import Decision, find_decisions
 from auditor.facts.negotiation.fallbacks import Fallback, Fallbacks
 from auditor.facts.negotiation.handshakes import Handshakes
@@ -39,6 +40,7 @@ class Facts(Context):
         self.envelopes = Envelopes(self, self._requests)
         self.meta_keys = MetaKeys(self)
         self.results = Results(self, dispatch)
+        self.shortfalls = Shortfalls(self, dispatch, self.results)
         rules = spec.negotiation
         self.handshakes = rules and Handshakes(self, rules, self._requests, dispatch, self.results)
         self.drafts = Drafts(self, self.results)

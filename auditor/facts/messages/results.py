@@ -9,7 +9,6 @@ from msgspec.structs import replace
 
 from auditor.base.words import snake_case, words_of
 from auditor.facts.context import TOO_LONG, Context, Doubt, Topic
-from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.fields import Fields, Reader
 from auditor.graph import places
@@ -39,30 +38,24 @@ class Result(Struct, frozen=True, eq=False):
     """Where an answer to the handshake can name the modern revision."""
 
 
-class Shortfall(Struct, frozen=True):
-    node: Node
-    method: str
-    missing: list[str]
-
-
 class Results(Topic):
     def __init__(self, context: Context, dispatch: Dispatch) -> None:
         super().__init__(context)
         self._dispatch = dispatch
         self.servers: dict[Function, set[Function]] = {}
         """Each function that hands on an answer, with those below it."""
-        self._doubts: list[Doubt] = []
+        self.doubts: list[Doubt] = []
         rules = self.spec.negotiation
-        self._marks = {method: each.mark for method, each in self.spec.results.items()}
-        self._marks |= {rules.handshake: rules.offer} if rules else {}
-        self._required = {name for each in self.spec.results.values() for name in each.required}
+        self.marks = {method: each.mark for method, each in self.spec.results.items()}
+        self.marks |= {rules.handshake: rules.offer} if rules else {}
+        self.required = {name for each in self.spec.results.values() for name in each.required}
 
     def of(self, method: str) -> list[Result]:
-        return [each for each in self._all if each.method == method]
+        return [each for each in self.all if each.method == method]
 
     def marked(self, method: str, part: Part) -> Iterator[Node]:
         """Where no older result has the mark, it tells the method wherever it stands."""
-        mark, results = self._marks[method], self.spec.results
+        mark, results = self.marks[method], self.spec.results
         is_client = self.names.sites(method) and not self._dispatch.served(method)
         is_told = method in self.spec.modern.strings and not (is_client and part is Part.PRODUCTION)
         for site in self.names.keys(mark, part) if is_told else ():
@@ -77,14 +70,6 @@ class Results(Topic):
         entries = self.graph.about(record, lambda t, v: Reader(t, int).fields(v).entries.items())
         return {key: each.node for key, each in entries}
 
-    def is_modern(self, result: Result) -> bool:
-        """A project may hold a modern proxy and a legacy server, so each server shows its era."""
-        if result.method not in self.spec.modern.strings:
-            is_completed = self.era.has_modern_sdk and not result.is_enveloped
-            if is_completed or not self.claims_modern(result.root):
-                return False
-        return self.lanes.of(result.node) is not Lane.LEGACY
-
     def claims_modern(self, root: Function) -> bool:
         if not self.era.modern or not (
             self.era.is_declared or self.names.literals(self.spec.revision)
@@ -95,97 +80,10 @@ class Results(Topic):
             self.era.is_declared or not self.era.legacy or not paths.isdisjoint(self._modern_paths)
         )
 
-    @cached_property
-    def lacking(self) -> list[Shortfall]:
-        """What a record lacks in every function that hands it on, and nothing else may add."""
-        by_record: dict[tuple[str, Node], list[Result]] = defaultdict(list)
-        for result in (each for each in self._all if each.method in self.spec.results):
-            by_record[result.method, result.node].append(result)
-        found = []
-        for (method, node), seen in by_record.items():
-            missing = self._missing(*seen)
-            seen = [each for each in seen if each.is_enveloped] or seen
-            if (
-                not missing
-                or not all(each.is_final for each in seen)
-                or not any(map(self.is_modern, seen))
-            ):
-                continue
-            certain = [name for name in missing if not self._may_be_added(name, seen)]
-            reason = seen[-1].fields.opening
-            if certain and not reason:
-                found.append(Shortfall(node, method, certain))
-            else:
-                reason = reason or "code that could not be followed to it writes that field"
-                self._doubts.append(
-                    Doubt(node, f"Whether this `{method}` result has `{missing[0]}`", reason)
-                )
-        return found or list(self._never_written())
-
-    @property
-    def doubts(self) -> list[Doubt]:
-        return self._doubts if self.lacking is not None else []
-
-    def _missing(self, *seen: Result) -> list[str]:
+    def missing(self, *seen: Result) -> list[str]:
         keys = {snake_case(key) for each in seen for key in each.fields.entries}
         rules = self.spec.results.get(seen[0].method)
         return [name for name in (rules.required if rules else ()) if snake_case(name) not in keys]
-
-    def _never_written(self) -> Iterator[Shortfall]:
-        """However a server builds its results, it must name their fields somewhere."""
-        for method in () if self.era.has_modern_sdk else self.spec.modern.strings:
-            rules = self.spec.results.get(method)
-            if not rules or not self.names.writes(rules.mark):
-                continue
-            missing = [name for name in rules.required if not self._is_named(name)]
-            for site in self._dispatch.served(method)[:1] if missing else ():
-                yield Shortfall(site.node, method, missing)
-
-    def _is_named(self, key: str) -> bool:
-        """A model may derive the key from a field's name, unless it gives that field another."""
-        fields = map(places.field_at, self.modules.named(snake_case(key), Part.PRODUCTION))
-        declared = [each for each in fields if each] + self.modules.named(key, Part.PRODUCTION)
-        return bool(self.names.keys(key)) or any(not getattr(f, "alias", None) for f in declared)
-
-    def _may_be_added(self, name: str, seen: list[Result]) -> bool:
-        """By a write that belongs to no one result, and may run for this method and this server."""
-        kind, given = self.spec.result_kind, self._dispatch.given(seen[0].method)
-        own = {places.path_of(f) for each in seen for f in self.servers[each.root]}
-        for write in self.names.writes(name):
-            is_interim = (
-                kind
-                and name == kind.field
-                and self.graph.origins(write.keyed_value).text not in ("", kind.final)
-            )
-            if is_interim or any(write.operand in each.passed_over for each in seen):
-                continue
-            placed = [
-                each
-                for each in self._all
-                if getattr(each.fields.entries.get(name), "node", None) is write.end
-            ]
-            is_elsewhere = placed and own.isdisjoint(
-                places.path_of(f) for each in placed for f in self.servers[each.root]
-            )
-            if (
-                not is_elsewhere
-                and self._is_completing(write)
-                and self.graph.reaches(write.node, self._by_method, given) is not False
-            ):
-                return True
-        return False
-
-    @cached_property
-    def _by_method(self) -> Focus:
-        return Focus(frozenset(self._marks), matters=self._matters)
-
-    def _is_completing(self, write: Site) -> bool:
-        """Whether it writes into a record from elsewhere, or into a part made for others."""
-        shapes = self.graph.about(write.container, lambda t, v: [t.record(v, is_far=False)])
-        common = {*self._required, self.spec.meta and self.spec.meta.field} - {
-            *self._marks.values()
-        }
-        return all(each.openings or each.entries.keys() <= common for each in shapes)
 
     @cached_property
     def _modern_paths(self) -> set[str]:
@@ -196,7 +94,7 @@ class Results(Topic):
     def _starts(self) -> dict[Function, set[str]]:
         """The functions that answer, each with the methods that it alone is there for."""
         found: dict[Function, set[str]] = defaultdict(set)
-        for method in self._marks if self.era.modern else ():
+        for method in self.marks if self.era.modern else ():
             for site in filter(
                 partial(self._may_be_by_hand, method), self._dispatch.served(method)
             ):
@@ -214,19 +112,19 @@ class Results(Topic):
         if not self.era.has_modern_sdk:
             return True
         files = map(self.modules.of, (dispatch.node, *self._dispatch.handlers(dispatch)))
-        return any(self._marks[method].lower() in each.strings for each in files)
+        return any(self.marks[method].lower() in each.strings for each in files)
 
     @cached_property
-    def _all(self) -> list[Result]:
+    def all(self) -> list[Result]:
         """From each function that answers, outwards, until nothing more can be added."""
         if not self._starts:
             return []
         old = [method for method in self.spec.results if method not in self.spec.modern.strings]
         added = {name for method in old for name in self.spec.results[method].required}
         writes = [site.operand for name in sorted(added) for site in self.names.writes(name)]
-        sites = [site.node for method in self._marks for site in self.names.sites(method)]
+        sites = [site.node for method in self.marks for site in self.names.sites(method)]
         writers, lanes = places.functions_of(writes), self.lanes.focus
-        texts = frozenset((*self._marks, *self._marks.values(), *self._required, "result"))
+        texts = frozenset((*self.marks, *self.marks.values(), *self.required, "result"))
         watched = frozenset((*writes, *sites, *lanes.places))
         found: list[Result] = []
         self.servers.update({each: {each} for each in self._starts})
@@ -238,7 +136,7 @@ class Results(Topic):
             leads = frozenset((*self.servers, *writers, *lanes.leads))
             focus, above = (
                 Focus(
-                    texts, watched, leads, self._matters, follows_texts=False, follows_choices=True
+                    texts, watched, leads, self.matters, follows_texts=False, follows_choices=True
                 ),
                 [],
             )
@@ -247,11 +145,11 @@ class Results(Topic):
                 if (results := ask(focus)) is None and not depth:
                     results = ask(replace(focus, detours=2, follows_choices=False))
                 if results is None and root in self._starts and self.claims_modern(root):
-                    self._doubts.append(Doubt(root, "What this function answers", TOO_LONG))
+                    self.doubts.append(Doubt(root, "What this function answers", TOO_LONG))
                 found += results or ()
                 is_passed = results and places.returns(root) and depth < _MOST_CALLERS_UP
                 is_enveloped = all(each.is_enveloped for each in results or ())
-                is_whole = not any(map(self._missing, results or ()))
+                is_whole = not any(map(self.missing, results or ()))
                 is_settled = is_whole and is_probed and not any(r.agreement for r in results or ())
                 for caller in self.graph.outer(root) if is_passed and not is_settled else ():
                     if not is_enveloped or (not is_whole and self._may_write(caller, writers)):
@@ -262,7 +160,7 @@ class Results(Topic):
             level = list(dict.fromkeys(above))
         return found
 
-    def _matters(self, atom: Atom) -> bool:
+    def matters(self, atom: Atom) -> bool:
         return self._dispatch.outcome(atom, "") is not None or self.lanes.matters(atom)
 
     def _may_write(self, function: Function, writers: list[Function]) -> bool:
@@ -287,7 +185,7 @@ class Results(Topic):
         loose = [
             (g, r) for g, r in trace.records if r.node in self._marked and not self._fills_model(r)
         ]
-        for method in self._marks:
+        for method in self.marks:
             for is_enveloped, values in ((True, enveloped), (False, returned + loose)):
                 for guard, value in values:
                     yield from self._answers(trace, root, method, guard, value, is_enveloped)
@@ -326,9 +224,9 @@ class Results(Topic):
             if isinstance(each, Constant | Items) or trace.given(within, *inputs) == NEVER:
                 continue
             shape = trace.record(each)
-            anchors = [(e.guard, e.record) for e in shape.entries.get(self._marks[method], ())]
+            anchors = [(e.guard, e.record) for e in shape.entries.get(self.marks[method], ())]
             is_own = method in self._starts.get(root, ())
-            is_like = is_enveloped or not self._required.isdisjoint(shape.entries)
+            is_like = is_enveloped or not self.required.isdisjoint(shape.entries)
             is_other = not shape.entries.keys().isdisjoint(("error", "code", "result", "method"))
             if not anchors and is_new and is_like and not is_other:
                 filled = [pair for pair in shape.records if isinstance(pair[1], Record)]

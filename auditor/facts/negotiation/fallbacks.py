@@ -11,19 +11,19 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.facts.context import TOO_LONG, Context, Doubt, Topic
-from auditor.facts.context.lanes import Lane
 from auditor.facts.errors.codes import Codes
 from auditor.facts.messages.requests import Requests
 from auditor.facts.negotiation.answers import Answer, is_code_test, is_thrown
+from auditor.facts.negotiation.steps import Step, Steps, time_of
 from auditor.graph import places
 from auditor.graph.guards import NEVER, Guard
-from auditor.graph.places import Function, Node
+from auditor.graph.places import Node
 from auditor.graph.trace import Trace
-from auditor.graph.values import Atom, Closure, Event, Focus, Symbol, provenance
+from auditor.graph.values import Atom, Closure, Focus, Symbol, provenance
 from auditor.spec.model import Negotiation
 from auditor.workspace.modules import Part
 
-_MOST_CALLERS_UP = 5
+_SUBJECT = "Whether a version rejection stops this handshake"
 
 
 class Fallback(Struct, frozen=True):
@@ -43,16 +43,6 @@ class Fallback(Struct, frozen=True):
     """What it looks for in the error's text, where it tests no code."""
 
 
-class _Step(Struct, frozen=True, eq=False):
-    node: Node
-    chain: tuple[Node, ...]
-    """The calls that lead to the node, and the node."""
-    call: Event
-    guard: Guard
-    may_raise: bool | None
-    """On an error answer. None where only the code's own handling can tell."""
-
-
 class Fallbacks(Topic):
     def __init__(
         self, context: Context, rules: Negotiation, codes: Codes, requests: Requests
@@ -60,20 +50,35 @@ class Fallbacks(Topic):
         super().__init__(context)
         self._rules = rules
         self._codes = codes
-        self._requests = requests
+        self._steps = Steps(context, rules, requests)
         self._rejection = self.spec.errors[rules.rejection]
         self._marks = [
             each.mark for method, each in self.spec.results.items() if method == rules.probe
         ]
 
     def __iter__(self) -> Iterator[Fallback | Doubt]:
+        found = list(self._within_functions())
+        yield from found or self._unlinked()
+
+    def _unlinked(self) -> Iterator[Doubt]:
+        """One file sends both, and whatever chooses between them is out of sight."""
+        steps = self._steps
+        probing = {
+            places.path_of(n) for n, m in steps.probes.items() if m in ("", self._rules.probe)
+        }
+        near = {places.path_of(each): each for each in steps.handshakes} if probing else {}
+        if not any(map(steps.may_shake_hands, steps.above_probes)):
+            reason = "no function was found that leads to both the probe and the handshake"
+            yield from (Doubt(near[path], _SUBJECT, reason) for path in near if path in probing)
+
+    def _within_functions(self) -> Iterator[Fallback | Doubt]:
         """Each is judged in the innermost function in which the answer decides."""
-        pending = places.functions_of(self._probes)
+        pending = places.functions_of(self._steps.probes)
         seen: set[object] = set(pending)
         for root in pending:  # grows with the callers of each that decides nothing
             found = (
                 self.graph.ask(root, self._focus, self._fallbacks)
-                if self._may_shake_hands(root)
+                if self._steps.may_shake_hands(root)
                 else []
             )
             if found is None:
@@ -85,46 +90,12 @@ class Fallbacks(Topic):
                     seen.add(key)
                     yield each
             callers = (
-                [each for each in self._above_probes[root] if each not in seen]
+                [each for each in self._steps.above_probes[root] if each not in seen]
                 if found == []
                 else []
             )
             seen.update(callers)
             pending += callers
-
-    @cached_property
-    def _probes(self) -> dict[Node, str]:
-        """Any request that is modern by itself may serve as the probe."""
-        requests = (each for method in self.spec.methods for each in self._requests.of(method))
-        by_hand = {each.node: each.method for each in requests if each.is_modern}
-        return by_hand | dict.fromkeys(self._requests.sdk_calls(self._rules.probe_calls), "")
-
-    @cached_property
-    def _handshakes(self) -> list[Node]:
-        by_hand = (each.node for each in self._requests.of(self._rules.handshake))
-        return [*by_hand, *self._requests.sdk_calls(self._rules.handshake_calls)]
-
-    @cached_property
-    def _above_probes(self) -> dict[Function, list[Function]]:
-        def is_passed(function: Function) -> bool:
-            return (
-                function in first
-                or not self._may_shake_hands(function)
-                or bool(places.returns(function))
-            )
-
-        probes = [
-            node for node, method in self._probes.items() if method in ("", self._rules.probe)
-        ]
-        first = places.functions_of(self._probes)
-        alone = {each: list[Function]() for each in first}
-        return alone | self.graph.climb(
-            places.functions_of(probes or self._probes), _MOST_CALLERS_UP, is_passed
-        )
-
-    @cached_property
-    def _above_handshakes(self) -> dict[Function, list[Function]]:
-        return self.graph.climb(places.functions_of(self._handshakes), 3)
 
     @cached_property
     def _focus(self) -> Focus:
@@ -140,7 +111,9 @@ class Fallbacks(Topic):
             for site in self._codes.sites(code)
         ]
         nodes = [node for site in tests if site.is_read for node in (site.node, site.end)]
-        near = frozenset(self.modules.of(each).source for each in (*self._above_probes, *nodes))
+        near = frozenset(
+            self.modules.of(each).source for each in (*self._steps.above_probes, *nodes)
+        )
         reads = [
             site.node
             for key in self._rejection.data[:1]
@@ -148,9 +121,13 @@ class Fallbacks(Topic):
             if site.is_read
         ]
         leads = (
-            *self._above_probes,
-            *self._above_handshakes,
-            *(each for root in self._above_probes for each in self._shaking_hands_in(root)),
+            *self._steps.above_probes,
+            *self._steps.above_handshakes,
+            *(
+                each
+                for root in self._steps.above_probes
+                for each in self._steps.shaking_hands_in(root)
+            ),
             *places.functions_of([*nodes, *reads]),
         )
         any_answer = Answer(self, self._rejection, self._marks, (), range(maxsize))
@@ -158,7 +135,7 @@ class Fallbacks(Topic):
         def matters(atom: Atom) -> bool:
             return any_answer.outcome(atom) is not None
 
-        watched = frozenset((*self._probes, *self._handshakes, *nodes, *reads))
+        watched = frozenset((*self._steps.probes, *self._steps.handshakes, *nodes, *reads))
         return Focus(
             frozenset((*spec.methods, rules.handshake, *codes)),
             watched,
@@ -168,66 +145,19 @@ class Fallbacks(Topic):
             follows_answers=True,
         )
 
-    def _may_shake_hands(self, root: Function) -> bool:
-        return root in self._above_handshakes or bool(self._shaking_hands_in(root))
-
-    def _shaking_hands_in(self, root: Function) -> list[Function]:
-        """Of the function and its helpers, those with a call that is a handshake by its name."""
-        near = (root, *self.graph.helpers(root))
-        return [each for each in near if any(map(self._is_handshake_call, places.calls_in(each)))]
-
-    def _is_handshake_call(self, call: Node) -> bool:
-        """One that cannot be read and is named so, or the making of a client for the legacy era."""
-        name = places.name_of(call)
-        if name in self._rules.handshake_calls:
-            return not self.graph.functions_at(getattr(call, "callee", None))
-        if not self.words.connection.occur_in(name) or not name[:1].isupper():
-            return False
-        modes = (
-            self.graph.origins(places.value_under(each.key)).text
-            for each in getattr(call, "arguments", ())
-            if hasattr(each, "is_bare")
-        )
-        return Lane.LEGACY in map(self.lanes.of_name, (name, *modes))
-
-    def _steps(self, trace: Trace) -> tuple[list[_Step], list[_Step]]:
-        probes, handshakes = list[_Step](), list[_Step]()
-        for each in self._requests.sendings.find(
-            trace, (*self.spec.methods, self._rules.handshake)
-        ):
-            if each.call and (met := self._requests.naming(trace, each)):
-                step = _Step(
-                    met.node,
-                    (*met.frame.via, met.node),
-                    each.call,
-                    each.guard,
-                    False if each.is_posted else None,
-                )
-                if each.method.value == self._rules.handshake:
-                    handshakes.append(step)
-                elif met.node in self._probes:
-                    probes.append(step)
-        for call in trace.calls:
-            step = _Step(call.node, (*call.frame.via, call.node), call, call.guard, True)
-            if call.node in self._probes:
-                probes.append(step)
-            elif call.node in self._handshakes or self._is_handshake_call(call.node):
-                handshakes.append(step)
-        return sorted(probes, key=_time), sorted(handshakes, key=_time)
-
     def _fallbacks(self, trace: Trace) -> Iterator[Fallback | Doubt]:
-        probes, handshakes = self._steps(trace)
-        ways: dict[tuple[Node, _Step], list[_Step]] = defaultdict(list)
+        probes, handshakes = self._steps.taken(trace)
+        ways: dict[tuple[Node, Step], list[Step]] = defaultdict(list)
         for handshake in handshakes:
-            before = (each for each in probes if _time(each) < _time(handshake))
+            before = (each for each in probes if time_of(each) < time_of(handshake))
             possible = [p for p in before if trace.both(p.guard, handshake.guard) != NEVER]
             if probe := max(possible, key=partial(_shared, handshake), default=None):
                 ways[handshake.chain[_shared(handshake, probe)], probe].append(handshake)
         for (step, first), taken in ways.items():
-            earlier = [p for p in probes if _time(first) <= _time(p) < _time(taken[-1])]
+            earlier = [p for p in probes if time_of(first) <= time_of(p) < time_of(taken[-1])]
             probed = trace.guards.either(each.guard for each in earlier)
             guard = trace.both(probed, trace.guards.either(each.guard for each in taken))
-            answer = self._answer(trace, earlier, _time(taken[-1]))
+            answer = self._answer(trace, earlier, time_of(taken[-1]))
             found = self._judged(trace, guard, answer, earlier[0], step, taken[0])
             if not found:  # sent at once, while the answer decides only which era is settled on
                 concluded = trace.both(guard, self._concluding_legacy(trace))
@@ -249,8 +179,8 @@ class Fallbacks(Topic):
             g for g, v in options if getattr(v, "value", None) in self.spec.legacy.words
         )
 
-    def _answer(self, trace: Trace, probes: Sequence[_Step], until: int) -> Answer:
-        times = range(_time(probes[0]), until)
+    def _answer(self, trace: Trace, probes: Sequence[Step], until: int) -> Answer:
+        times = range(time_of(probes[0]), until)
         tests = (each for each in trace.guards.atoms if each.subject and each.time in times)
         is_examined = any(
             (is_code_test(each) or each.presence[0] == "error")
@@ -269,9 +199,9 @@ class Fallbacks(Topic):
         trace: Trace,
         guard: Guard,
         success: Answer,
-        probe: _Step,
+        probe: Step,
         step: Node,
-        handshake: _Step,
+        handshake: Step,
     ) -> Fallback | Doubt | None:
         """Compares the handshake's guards after each answer, less that after a success."""
         regardless, status = trace.given(guard, success), self._rules.rejection_status
@@ -299,7 +229,7 @@ class Fallbacks(Topic):
         tests = [each for each in trace.guards.tests_in(guard) if each.time in success.times]
         if follows and not is_willing and self._may_tell_unseen(trace, tests):
             reason = "the error's code is tested in code that could not be followed from here"
-            return Doubt(step, "Whether a version rejection stops this handshake", reason)
+            return Doubt(step, _SUBJECT, reason)
         telling = [each for each in tests if is_code_test(each) or success.codes_told_by(each)]
         test = telling[-1] if telling else None
         is_text = test is not None and all(
@@ -344,11 +274,7 @@ class Fallbacks(Topic):
         return is_unseen and sum(isinstance(each, Closure) for each in kinds) > 1
 
 
-def _time(step: _Step) -> int:
-    return step.call.time
-
-
-def _shared(handshake: _Step, probe: _Step) -> int:
+def _shared(handshake: Step, probe: Step) -> int:
     """For how many calls the way to the handshake is the way to the probe."""
     pairs = zip(handshake.chain[:-1], (*probe.call.frame.via, probe.call.node), strict=False)
     return sum(1 for _ in takewhile(lambda pair: pair[0] is pair[1], pairs))
