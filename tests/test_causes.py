@@ -117,3 +117,15 @@ class Client:
     [note] = project.write(NO_SDK | {"client.py": source}).findings("negotiation-branch")
     assert note.place.line == 7
     assert "could not be decided" in note.message
+
+
+def test_a_default_that_is_compared_with_another_method_is_not_served(project):
+    source = """
+class Ping:
+    method = "resources/subscribe"
+
+def handle(message: Ping):
+    if message.method == "tools/list":
+        return {"tools": []}
+"""
+    assert project.write({"server.py": source}).findings("removed-feature") == []

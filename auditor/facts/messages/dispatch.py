@@ -64,7 +64,8 @@ class Dispatch(Topic):
 
     def _is_dispatch(self, site: Site, method: str) -> bool:
         if site.role is Role.COMPARED:
-            return "/" in method or self._is_method(site, method)
+            is_subject = any(map(places.is_literal, places.other_operands(site)))
+            return not is_subject and ("/" in method or self._is_method(site, method))
         call = places.call_taking(site.operand)
         if self.handlers(site) or (call and self.words.serving.occur_in(places.name_of(call))):
             return site.role in (Role.KEYED, Role.SENT)
