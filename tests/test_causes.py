@@ -1,5 +1,8 @@
 """One cause is one finding, and its message says what the code does."""
 
+import pytest
+
+CAPABILITIES = "'io.modelcontextprotocol/clientCapabilities': {}"
 NO_SDK = {"pyproject.toml": "[project]\nname = 'app'"}
 VERSION = "'io.modelcontextprotocol/protocolVersion': '2026-07-28'"
 SERVER_MODELS = """
@@ -129,3 +132,19 @@ def handle(message: Ping):
         return {"tools": []}
 """
     assert project.write({"server.py": source}).findings("removed-feature") == []
+
+
+@pytest.mark.parametrize(("more", "count"), [("", 1), (f", {CAPABILITIES}", 0)])
+def test_a_test_that_expects_half_an_envelope_to_succeed_is_reported(project, more, count):
+    source = f"""
+from server import handle
+
+def test_tools():
+    meta = {{{VERSION}{more}}}
+    params = {{"_meta": meta}}
+    reply = handle({{"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": params}})
+    assert reply["result"]
+"""
+    server = "VERSION = '2026-07-28'\ndef handle(message):\n    return message"
+    project.write(NO_SDK | {"server.py": server, "tests/test_server.py": source})
+    assert len(project.findings("incomplete-envelope")) == count

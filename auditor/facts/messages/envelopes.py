@@ -99,11 +99,9 @@ class Envelopes(Topic):
         if request.is_notification:
             return False
         if self.modules.is_test(request.node):
-            return (
-                request.is_modern
-                and request.is_posted
-                and self.intent.expects_success(request.node)
-            )
+            is_stamped = "jsonrpc" in request.body.entries and bool(request.meta.entries)
+            is_whole = request.is_posted or is_stamped  # else it may be a handler's unit test
+            return request.is_modern and is_whole and self.intent.expects_success(request.node)
         is_modern = request.is_modern or (
             bool(request.body.entries) and self._is_on_modern_lane(request)
         )

@@ -76,12 +76,15 @@ class Requests(Topic):
         return self._from([site for method in self._methods for site in self.names.sites(method)])
 
     def in_tests(self, methods: Sequence[str]) -> list[Request]:
-        """Only from the files that post something and have a sign of the modern revision."""
+        """From the files that post to a modern peer, or spell only some of the required keys."""
         texts = (*self.spec.modern_versions, *self.spec.modern.strings)
         signs = {text.lower().encode() for text in texts}
 
+        keys = {key.lower().encode() for key in (self.spec.meta.required if self.spec.meta else ())}
+
         def is_near(source: Source) -> bool:
-            return source.has_word(b"post") and not signs.isdisjoint(source.strings)
+            is_posting = source.has_word(b"post") and not signs.isdisjoint(source.strings)
+            return is_posting or 0 < len(keys & source.strings) < len(keys)
 
         literals = (each for m in methods for each in self.modules.strings(m, Part.TESTS, is_near))
         sites = (site for each in literals for site in self.graph.uses(each))
