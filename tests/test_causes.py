@@ -148,3 +148,24 @@ def test_tools():
     server = "VERSION = '2026-07-28'\ndef handle(message):\n    return message"
     project.write(NO_SDK | {"server.py": server, "tests/test_server.py": source})
     assert len(project.findings("incomplete-envelope")) == count
+
+
+def test_a_handshake_is_not_modern_because_its_transport_may_stamp_it(project):
+    source = f"""
+import httpx
+
+OLD = "2025-11-25"
+
+class Client:
+    def stamped(self, body):
+        if not self.speaks_per_request():
+            return body
+        body["params"]["_meta"] = {{{VERSION}, {CAPABILITIES}}}
+        return body
+
+    def start(self):
+        body = {{"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": {{}}}}
+        return httpx.post(self.url, json=self.stamped(body))
+"""
+    findings = project.write(NO_SDK | {"client.py": source}).findings("removed-feature")
+    assert [str(each.severity) for each in findings] == ["note"]

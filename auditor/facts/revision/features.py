@@ -129,7 +129,13 @@ class Features(Topic):
         if self.intent.is_meant_to_fail(request.node):
             return None
         ways = (each for each in self._requests.of(request.method) if each.node is request.node)
-        if all(each.is_modern for each in ways):
+        own = places.function_of(request.node)
+        stamping = places.functions_of(each.node for each in request.meta.entries.values())
+        # A dual transport stamps by a state of its own, which the handshake comes before.
+        is_by_transport = self.era.name == "dual" and any(f is not own for f in stamping)
+        if all(each.is_modern for each in ways) and not (
+            feature.is_legacy_lane and is_by_transport
+        ):
             return Lane.MODERN
         is_bridged = self.era.name == "dual" and request.body.entries and not request.params.opening
         return self._lane(request.node, feature, is_sent=not is_bridged)
