@@ -131,16 +131,17 @@ class Names:
         return site.role is not Role.SENT and self.are_near([site.node], others)
 
     def are_near(self, some: Iterable[Node], others: Iterable[Node]) -> bool:
-        def around(nodes: Iterable[Node]) -> set[Node]:
-            scopes = set(map(places.scope_of, nodes))
-            helpers = (
-                each for each in scopes if isinstance(each, places.Function) and len(each.body) < 4
-            )
-            return {*scopes, *self._graph.climb(helpers, 2, lambda each: len(each.body) < 4)}
+        ours, theirs = set(map(places.scope_of, some)), set(map(places.scope_of, others))
+        if not theirs or not ours.isdisjoint(theirs):
+            return bool(theirs)
+        around = set[places.Scope]().union(*map(self._with_callers, ours))
+        return any(not around.isdisjoint(self._with_callers(each)) for each in theirs)
 
-        some, others = list(some), list(others)
-        is_plain = not set(map(places.scope_of, some)).isdisjoint(map(places.scope_of, others))
-        return is_plain or (bool(others) and not around(some).isdisjoint(around(others)))
+    @memoized(frozenset())
+    def _with_callers(self, scope: places.Scope) -> frozenset[places.Scope]:
+        """A helper of a few statements counts as a part of those that call it."""
+        start = [scope] if isinstance(scope, places.Function) else []
+        return frozenset((scope, *self._graph.climb(start, 2, lambda each: len(each.body) < 4)))
 
     @memoized(())
     def prefixed(self, part: Part) -> tuple[Node, ...]:

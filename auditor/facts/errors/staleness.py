@@ -58,6 +58,7 @@ class Staleness(Topic):
     def error_of(self, code: Code, use: CodeUse) -> Error | None:
         return self.spec.errors[use.rule] if use.rule else self.spec.retired(code.value)
 
+    @memoized(False)
     def is_tolerated(self, use: CodeUse) -> bool:
         """Whether the code that replaced it is handled too: beside it, or on the same way."""
         site, released = use.site, self.spec.errors[use.rule].code if use.rule else None

@@ -110,9 +110,8 @@ class Requests(Topic):
         self, root: Scope, nodes: list[Node], builders: tuple[Function, ...]
     ) -> list[Request]:
         """A function that only builds a request is asked again, from each of its callers."""
-        writes = self._writes
-        leads = frozenset((*builders, *places.functions_of(writes)))
-        focus = Focus(frozenset(self._methods), frozenset((*nodes, *writes)), leads)
+        leads = self._writers.union(builders)
+        focus = Focus(frozenset(self._methods), self._writes.union(nodes), leads)
         found = self.graph.ask(root, focus, partial(self._requests, nodes))
         if found is None:
             self.doubts.append(Doubt(nodes[0], "This request", TOO_LONG))
@@ -129,6 +128,14 @@ class Requests(Topic):
     @cached_property
     def _writes(self) -> frozenset[Node]:
         return frozenset(site.operand for key in self._required for site in self.names.writes(key))
+
+    @cached_property
+    def _writers(self) -> frozenset[Function]:
+        return frozenset(places.functions_of(self._writes))
+
+    @cached_property
+    def _homes(self) -> dict[Node, Scope]:
+        return {each: places.scope_of(each) for each in self._writes}
 
     def _requests(self, nodes: Sequence[Node], trace: Trace) -> Iterator[tuple[Request, bool]]:
         for sending in self.sendings.find(trace, self._methods):
@@ -190,7 +197,7 @@ class Requests(Topic):
             is_modern=is_stamped or is_named or method in spec.modern.strings,
             is_notification=has_no_id or self.words.notifying.occur_in(name),
             is_posted=sending.is_posted,
-            passed_over=frozenset(w for w in self._writes - met if places.scope_of(w) in entered),
+            passed_over=frozenset(w for w, home in self._homes.items() if home in entered) - met,
         )  # fmt: skip
 
     def _stated(
