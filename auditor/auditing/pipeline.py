@@ -194,6 +194,7 @@ def result_of(outcomes: Sequence[Outcome], *, from_repository: bool = False) -> 
         suppressed=sum(each.suppressed for each in outcomes),
         baselined=sum(each.baselined for each in outcomes),
         unmatched_in_baseline=sum(each.unmatched_in_baseline for each in outcomes),
+        _checks_left_out=len(CHECK_NAMES) - min(len(each.job.checks) for each in outcomes),
     )
 
 

@@ -80,6 +80,7 @@ class Result:
     suppressed: int = 0
     baselined: int = 0
     unmatched_in_baseline: int = 0
+    _checks_left_out: int = field(default=0, repr=False, compare=False)
 
     @property
     def undecided(self) -> int:

@@ -1,8 +1,9 @@
 from collections.abc import Iterator
 
 from auditor.base.finding import Place, Severity
-from auditor.checks.report import Report
+from auditor.checks.report import Report, undecided
 from auditor.facts import Facts
+from auditor.facts.context import TOO_LONG, Doubt
 from auditor.spec.model import Spec
 
 
@@ -16,3 +17,5 @@ def unreadable_file(facts: Facts, spec: Spec) -> Iterator[Report]:
             message=f"This file was not audited: {file.cause}.",
             advice="Repair the file, or exclude it.",
         )
+    for node in dict.fromkeys(facts.graph.abandoned):
+        yield undecided(Doubt(node, "What this value is", TOO_LONG))

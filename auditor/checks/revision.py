@@ -9,6 +9,7 @@ from auditor.checks.report import Report, undecided
 from auditor.facts import Change, Facts
 from auditor.facts.context.era import admits_from, sdk_dependencies
 from auditor.facts.context.lanes import Lane
+from auditor.facts.messages.shortfalls import Shortfall
 from auditor.facts.revision.drafts import DraftUse
 from auditor.facts.revision.features import FeatureUse
 from auditor.spec.model import Feature, Provisional, Spec
@@ -35,7 +36,10 @@ def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
 
 def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A hand-built modern result lacks a field that the revision requires."""
-    for result in facts.shortfalls.lacking:
+    alike: dict[tuple[str, ...], list[Shortfall]] = defaultdict(list)
+    for each in facts.shortfalls.lacking:
+        alike[(each.path, each.method, *each.missing)].append(each)
+    for result, *others in alike.values():
         fields = [f"`{name}`" for name in result.missing]
         yield Report(
             at=(result.node, ""),
@@ -48,6 +52,7 @@ def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
             advice=f"Add {listed(fields)}.",
             rule=result.method,
             cite=spec.results[result.method].cite,
+            related=[(each.node, "lacks the same") for each in others],
         )
     yield from map(undecided, facts.shortfalls.doubts)
 

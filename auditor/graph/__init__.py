@@ -35,6 +35,8 @@ class Graph:
         self.library = self.linker.library
         self._outside = outside
         self._loose = self._trace(None, Focus())
+        self.abandoned: list[ir.Syntax] = []
+        """The values about which a question ran out of steps."""
 
     def _trace(self, root: ir.Scope | None, focus: Focus) -> Trace:
         return Trace(Statements(self.linker, self._outside, focus), root)
@@ -53,12 +55,15 @@ class Graph:
     def about(
         self, node: ir.Syntax | None, question: Callable[[Trace, Value], Iterable[T]]
     ) -> list[T]:
-        """A question about one value, with no function in view. Empty where the budget runs out."""
+        """A question about one value, with no function in view. Empty where it is abandoned."""
+        if node is None:
+            return []
         spent, self._loose.guards.steps = self._loose.guards.steps, 0
         try:
-            return list(question(self._loose, self._loose.value_at(node))) if node else []
+            return list(question(self._loose, self._loose.value_at(node)))
         except _GIVING_UP:
             self._loose = self._trace(None, Focus())
+            self.abandoned.append(node)
             return []
         finally:
             self._loose.guards.steps = spent
@@ -144,6 +149,7 @@ class Graph:
         entry = places.entry_above(node)
         return self.origins(entry.key).text if entry else ""
 
+    @memoized([])
     def helpers(self, function: ir.Function) -> list[ir.Function]:
         """The short functions of its own file that it calls."""
         names = self.modules.of(function).names

@@ -8,6 +8,7 @@ from auditor.syntax import navigation as nav
 from auditor.syntax.ir import name_of as name_of
 from auditor.syntax.navigation import call_taking as call_taking
 from auditor.syntax.navigation import is_annotation as is_annotation
+from auditor.syntax.navigation import is_wrapper as is_wrapper
 from auditor.syntax.navigation import path_of as path_of
 from auditor.syntax.navigation import returns as returns
 from auditor.syntax.navigation import scope_of as scope_of

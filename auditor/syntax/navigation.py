@@ -38,6 +38,11 @@ def size(function: ir.Function) -> int:
     return sum(1 for _ in walk(*function.body))
 
 
+def is_wrapper(function: ir.Function) -> bool:
+    """So few statements that it counts as a part of those that call it."""
+    return len(function.body) < 4
+
+
 def ancestry(node: ir.Syntax) -> Iterator[tuple[ir.Syntax, ir.Syntax]]:
     """Each (child, parent) pair from the node up to its file."""
     while node.parent:

@@ -139,9 +139,8 @@ class Names:
 
     @memoized(frozenset())
     def _with_callers(self, scope: places.Scope) -> frozenset[places.Scope]:
-        """A helper of a few statements counts as a part of those that call it."""
         start = [scope] if isinstance(scope, places.Function) else []
-        return frozenset((scope, *self._graph.climb(start, 2, lambda each: len(each.body) < 4)))
+        return frozenset((scope, *self._graph.climb(start, 2, places.is_wrapper)))
 
     @memoized(())
     def prefixed(self, part: Part) -> tuple[Node, ...]:

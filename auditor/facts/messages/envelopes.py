@@ -55,8 +55,7 @@ class Envelopes(Topic):
 
     @cached_property
     def built(self) -> list[Request]:
-        own = [each for method in self.spec.methods for each in self._requests.of(method)]
-        found = own + self._requests.in_tests(self.spec.methods)
+        found = self._requests.of(*self.spec.methods) + self._requests.in_tests(self.spec.methods)
         return sorted(
             found, key=lambda each: (self.modules.is_test(each.node), places.position(each.node))
         )
@@ -201,9 +200,7 @@ class Envelopes(Topic):
             yield Lapse(stamp, "", [gap], [], [])
         if not headers:
             return
-        is_named = any(
-            each.is_modern for method in headers.named for each in self._requests.of(method)
-        )
+        is_named = any(each.is_modern for each in self._requests.of(*headers.named))
         is_general = any(
             not self.graph.origins(s.keyed_value).known for s in self.names.writes(headers.method)
         )

@@ -68,8 +68,8 @@ class Requests(Topic):
         )
         self._required = (*(spec.meta.required if spec.meta else ()), *mirrored)
 
-    def of(self, method: str) -> list[Request]:
-        return [each for each in self._in_production if each.method == method]
+    def of(self, *methods: str) -> list[Request]:
+        return [each for each in self._in_production if each.method in methods]
 
     @cached_property
     def _in_production(self) -> list[Request]:

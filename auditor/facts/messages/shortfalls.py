@@ -23,6 +23,10 @@ class Shortfall(Struct, frozen=True):
     method: str
     missing: list[str]
 
+    @property
+    def path(self) -> str:
+        return places.path_of(self.node)
+
 
 class Shortfalls(Topic):
     def __init__(self, context: Context, dispatch: Dispatch, results: Results) -> None:
@@ -64,6 +68,7 @@ class Shortfalls(Topic):
                 self._doubts.append(
                     Doubt(node, f"Whether this `{method}` result has `{missing[0]}`", reason)
                 )
+        found.sort(key=lambda each: places.position(each.node))
         return found or list(self._never_written())
 
     @property

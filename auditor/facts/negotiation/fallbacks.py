@@ -63,9 +63,7 @@ class Fallbacks(Topic):
     def _unlinked(self) -> Iterator[Doubt]:
         """One file sends both, and whatever chooses between them is out of sight."""
         steps = self._steps
-        probing = {
-            places.path_of(n) for n, m in steps.probes.items() if m in ("", self._rules.probe)
-        }
+        probing = set(map(places.path_of, steps.true_probes))
         near = {places.path_of(each): each for each in steps.handshakes} if probing else {}
         if not any(map(steps.may_shake_hands, steps.above_probes)):
             reason = "no function was found that leads to both the probe and the handshake"

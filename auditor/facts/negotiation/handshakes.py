@@ -68,7 +68,7 @@ class Handshakes(Topic):
         for function, node in {places.function_of(each): each for each in made}.items():
             if function and not (function in offering and self.modules.is_test(node)):
                 users = self.graph.climb(
-                    [function], 0 if self.modules.is_test(node) else 2, lambda f: len(f.body) < 3
+                    [function], 0 if self.modules.is_test(node) else 2, places.is_wrapper
                 )
                 is_proof = any(
                     self._claims_modern(each) and not self._enters_modern_lane(each)

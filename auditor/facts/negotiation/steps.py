@@ -4,6 +4,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from auditor.base.memo import memoized
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.requests import Requests
@@ -36,9 +37,13 @@ class Steps(Topic):
     @cached_property
     def probes(self) -> dict[Node, str]:
         """Any request that is modern by itself may serve as the probe."""
-        requests = (each for method in self.spec.methods for each in self._requests.of(method))
+        requests = self._requests.of(*self.spec.methods)
         by_hand = {each.node: each.method for each in requests if each.is_modern}
         return by_hand | dict.fromkeys(self._requests.sdk_calls(self._rules.probe_calls), "")
+
+    @cached_property
+    def true_probes(self) -> list[Node]:
+        return [node for node, method in self.probes.items() if method in ("", self._rules.probe)]
 
     @cached_property
     def handshakes(self) -> list[Node]:
@@ -54,11 +59,10 @@ class Steps(Topic):
                 or bool(places.returns(function))
             )
 
-        probes = [node for node, method in self.probes.items() if method in ("", self._rules.probe)]
         first = places.functions_of(self.probes)
         alone = {each: list[Function]() for each in first}
         return alone | self.graph.climb(
-            places.functions_of(probes or self.probes), _MOST_CALLERS_UP, is_passed
+            places.functions_of(self.true_probes or self.probes), _MOST_CALLERS_UP, is_passed
         )
 
     @cached_property
@@ -68,6 +72,7 @@ class Steps(Topic):
     def may_shake_hands(self, root: Function) -> bool:
         return root in self.above_handshakes or bool(self.shaking_hands_in(root))
 
+    @memoized([])
     def shaking_hands_in(self, root: Function) -> list[Function]:
         """Of the function and its helpers, those with a call that is a handshake by its name."""
         near = (root, *self.graph.helpers(root))

@@ -62,9 +62,7 @@ class Features(Topic):
                     yield FeatureUse(request.node, method, lane)
 
     def _keys(self, feature: Feature) -> Iterator[FeatureUse]:
-        modern = (
-            r for method in self.spec.methods for r in self._requests.of(method) if r.is_modern
-        )
+        modern = (each for each in self._requests.of(*self.spec.methods) if each.is_modern)
         carried = {
             field.node for each in modern if each.headers for field in each.headers.entries.values()
         }

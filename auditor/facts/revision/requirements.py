@@ -181,7 +181,7 @@ class Requirements(Topic):
                     )
 
         keys = [site.node for site in self.names.keys(rule.when[0]) if site.role is Role.KEYED]
-        builders = self.graph.climb(places.functions_of(keys), 2, lambda each: len(each.body) < 4)
+        builders = self.graph.climb(places.functions_of(keys), 2, places.is_wrapper)
         focus = Focus(frozenset(rule.when), frozenset(keys), frozenset(builders))
         for root in dict.fromkeys((*builders, *map(places.scope_of, keys))):
             yield from self.graph.ask(root, focus, lacks) or ()

@@ -9,6 +9,7 @@ from auditor.graph.run.records import Records, identity
 from auditor.graph.run.state import Options
 from auditor.graph.values import Atom, Choice, Closure, Constant, Items, Record, Symbol, Value
 from auditor.syntax import ir
+from auditor.syntax.navigation import is_wrapper
 
 _RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -79,7 +80,7 @@ class Conditions(Records):
         if self.is_aside or not (symbol.call or symbol.base):
             return False
         named = self.linker.modules.of(symbol.node).names.get(symbol.name, ())
-        return any(isinstance(each, ir.Function) and len(each.body) < 4 for each in named)
+        return any(isinstance(each, ir.Function) and is_wrapper(each) for each in named)
 
     def glance(self, value: Value) -> Value:
         """Settles what is cheap to settle: a name, or a call that is short or takes nothing.

@@ -85,6 +85,8 @@ def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[T
     hidden = Counter(finding.severity for finding in result.findings) - counts
     target = inert(f"{result.protocol.upper()} {result.revision}")
     scope = f" in {counted(result.files_read, 'Python file')}, against {target}"
+    if result._checks_left_out:
+        scope += f", with {counted(result._checks_left_out, 'check')} switched off"
     if shown:
         tally = (Text(counted(counts[s], str(s)), _STYLES[s]) for s in sorted(counts)[::-1])
         yield Text(", ").join(tally) + f"{scope}."
