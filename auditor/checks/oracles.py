@@ -54,12 +54,15 @@ def stale_fixture(facts: Facts, spec: Spec) -> Iterator[Report]:
                 change = f'{old} for "{error.title}"', str(error.code)
                 yield from _stale(pins, twins, change, rule, error.cite, facts)
     for name, draft in spec.provisional.items():
-        if not draft.now or facts.oracles.has_pin(draft.now):
+        if not draft.now:
+            continue
+        produced = facts.drafts.uses(draft)
+        twins = [use.node for use in produced if not use.is_beside_released]
+        pinned = facts.oracles.pins(draft.now)
+        if any(not twins or facts.drafts.is_released_beside(each, draft) for each in pinned):
             continue
         uses = facts.drafts.in_tests(draft)
         if held := [use for use in uses if facts.oracles.is_held(use.node)]:
-            produced = facts.drafts.uses(draft)
-            twins = [use.node for use in produced if not use.is_beside_released]
             meant = (use for use in held if twins or not facts.intent.is_meant_to_fail(use.node))
             pins, change = [use.node for use in meant], draft_change(draft, held[0].was)
             yield from _stale(pins, twins, change, name, draft.cite, facts)

@@ -63,7 +63,7 @@ def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
         groups: dict[Severity, list[FeatureUse]] = defaultdict(list)
         for use in () if feature.removable else facts.features.uses(feature):
             on_lane = Severity.ERROR if use.lane is Lane.MODERN else Severity.NOTE
-            groups[on_lane if facts.era.modern else Severity.WARNING].append(use)
+            groups[on_lane if facts.era.can_be_modern else Severity.WARNING].append(use)
         for severity, uses in groups.items():
             outcome = {
                 Severity.ERROR: "modern peers reach this use and it fails for them",
@@ -105,6 +105,7 @@ def missing_requirement(facts: Facts, spec: Spec) -> Iterator[Report]:
                 is_undecided=bool(lack.doubt),
                 rule=name,
                 cite=rule.cite,
+                related=[(each, "sent on here") for each in lack.senders],
             )
 
 

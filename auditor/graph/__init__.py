@@ -172,11 +172,13 @@ class Graph:
         found = (each for each in self.linker.definitions(node) if isinstance(each, Namespace))
         return next((each.dotted for each in found if each.package), "")
 
-    def values_below(self, roots: Iterable[ir.Syntax]) -> Iterator[ir.Scalar]:
+    def values_below(
+        self, roots: Iterable[ir.Syntax], is_wanted: Callable[[ir.Syntax], object] = bool
+    ) -> Iterator[ir.Scalar]:
         """The literals written, and the constants that are named or put together."""
         for node in nav.walk(*roots):
             is_part = nav.is_callee(node) or getattr(node.parent, "base", None) is node
-            if not is_part and self._may_be_constant(node):
+            if not is_part and is_wanted(node) and self._may_be_constant(node):
                 yield from self.origins(node).known
 
     def _may_be_constant(self, node: ir.Syntax) -> bool:

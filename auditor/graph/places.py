@@ -1,6 +1,7 @@
 """What stands around a place. With `Graph`, this is all that facts know of the tree."""
 
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from auditor.graph.uses import Role, Site
 from auditor.syntax import ir
@@ -175,6 +176,16 @@ def consequences(test: Node, *, is_true: bool) -> list[Node]:
     return []
 
 
+def when_absent(value: Node) -> list[Node]:
+    """What is written to run when the value, which is tested here, is none."""
+    match test := value.parent:
+        case ir.Operation(operator="instance-of"):
+            return consequences(test, is_true=False)
+        case ir.Compare(operands=[_, ir.Literal(value=None)]):
+            return consequences(test, is_true=not is_negative(test))
+    return consequences(value, is_true=False)
+
+
 def raises(block: Iterable[Node]) -> bool:
     return any(each.kind == "raise" for each in nav.find(ir.Exit, *block))
 
@@ -182,6 +193,10 @@ def raises(block: Iterable[Node]) -> bool:
 def claims_in(scope: Scope) -> list[Node]:
     """What it asserts."""
     return [each.test for each in nav.find(ir.Assert, scope)]
+
+
+def is_claimed(node: Node) -> bool:
+    return nav.enclosing(node, ir.Assert) is not None
 
 
 def must_fail(scope: Scope) -> bool:
@@ -208,6 +223,27 @@ def is_denied(node: Node) -> bool:
         case ir.Assert(test=ir.Compare() as test):
             return is_negative(test) and not nav.enclosing(node, ir.Call)
     return False
+
+
+def is_ruled_out(node: Node) -> bool:
+    """Whether the test that it stands in holds where this value, or this key, is absent."""
+    if not isinstance(read := node.parent, ir.Get) or read.key is not node:
+        return node.parent is not None and is_negative(node.parent)
+    match read.parent:
+        case ir.Compare(relations=["=="], operands=[_, ir.Literal(value=None)]):
+            return True
+    return getattr(read.parent, "operator", "") == "not"
+
+
+def held_against(node: Node) -> list[Node]:
+    """The tests for equality that the node is a part of, or whose rows it makes."""
+    around = takewhile(lambda pair: not nav.block_of(pair[1]), nav.ancestry(node))
+    loop = nav.enclosing(node, ir.Loop)
+    tests = [
+        *(each for _, each in around),
+        *(loop.body[-1:] if loop and loop.is_expression else ()),
+    ]
+    return [each for each in tests if isinstance(each, ir.Compare) and not is_negative(each)]
 
 
 def other_operands(site: Site) -> list[Node]:

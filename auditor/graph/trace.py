@@ -79,6 +79,18 @@ class Trace:
             self._assumed[inputs] = self.guards.assuming(outcome)
         return self._assumed[inputs](guard)
 
+    def known(self, atom: Atom) -> bool | None:
+        """An input: how a test of a flag comes out, where its object was made with a constant."""
+        maker = atom.subject and getattr(atom.subject.base, "call", None)
+        if not atom.subject or not maker or atom.relation != "true":
+            return None
+        if not isinstance(getattr(self._run.glance(maker.value), "node", None), ir.Class):
+            return None
+        match self.options(atom.subject):
+            case [(_, Constant(value=value))]:
+                return bool(value)
+        return None
+
     def retest(self, atom: Atom) -> Guard | None:
         """The same test, of all that other code assigns or passes to its subject."""
         value = atom.subject and self._run.settle(atom.subject, is_far=True)

@@ -299,9 +299,14 @@ def _giving(node: ir.Syntax) -> ir.Function | None:
     if not isinstance(node, ir.Exit) or node.kind not in ("return", "yield"):
         return None
     function = nav.scope_of(node)
-    if isinstance(function, ir.Function) and function.name and len(nav.returns(function)) == 1:
-        return function
-    return None
+    if not isinstance(function, ir.Function) or not function.name:
+        return None
+    return function if sum(map(_is_something, nav.returns(function))) == 1 else None
+
+
+def _is_something(result: ir.Syntax) -> bool:
+    parts = result.items if isinstance(result, ir.Items) else [result]
+    return not parts or not all(isinstance(p, ir.Literal) and p.value is None for p in parts)
 
 
 def _is_row(node: ir.Syntax) -> bool:

@@ -222,6 +222,7 @@ class Requirement(Table, frozen=True):
     otherwise: str
     cite: str
     symbols: tuple[str, ...] = ()
+    signs: tuple[str, ...] = ()
 
 
 class ChangelogItem(Table, frozen=True):

@@ -26,6 +26,7 @@ class Vocabulary(Table, frozen=True):
     refusal: Words
     on_purpose: Words
     checking: Words
+    probing: Words
     knowing: Words
     required: Words
     sending: Words

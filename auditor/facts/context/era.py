@@ -20,6 +20,8 @@ class Era(Struct, frozen=True):
     legacy: str = ""
     has_modern_sdk: bool = False
     is_declared: bool = False
+    can_be_modern: bool = False
+    """A method's name alone is not enough: with no version, no modern peer is ever served."""
 
     @property
     def name(self) -> str:
@@ -49,7 +51,10 @@ def infer_era(modules: Modules, spec: Spec, protocols: Protocols) -> Era:
     legacy = next(in_code(spec.legacy.versions, spec.legacy), "") or modern_sdk
     if not legacy:
         legacy = next(iter(other_sdk), "") or next(_imports(modules, spec.identity.imports), "")
-    return Era(modern, legacy, bool(modern_sdk))
+    keys = spec.meta.required if spec.meta else ()
+    is_versioned = any(in_code([*sorted(spec.modern_versions), *keys], Marks()))
+    can_be_modern = bool(modern) and (is_versioned or bool(modern_sdk) or not legacy)
+    return Era(modern, legacy, bool(modern_sdk), can_be_modern=can_be_modern)
 
 
 def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
@@ -60,7 +65,7 @@ def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
     def reason(named: list[str]) -> str:
         return f"the settings say that it speaks {named[0]}" if named else ""
 
-    return Era(reason(modern), reason(legacy), inferred.has_modern_sdk, is_declared=True)
+    return Era(reason(modern), reason(legacy), inferred.has_modern_sdk, True, bool(modern))
 
 
 def sdk_dependencies(modules: Modules, spec: Spec) -> list[Dependency]:

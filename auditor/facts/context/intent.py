@@ -19,17 +19,19 @@ class Intent:
         self._words = load_vocabulary()
 
     def is_meant_to_fail(self, node: Node) -> bool:
-        return self._expects_failure(places.scope_of(node))
+        return self._expects_failure(places.scope_of(node)) or self._tells_of_failure(
+            places.held_against(node)
+        )
 
     @memoized(False)
     def _expects_failure(self, scope: Scope) -> bool:
         """A name alone decides only in a test or a check. Other code must expect the failure."""
         if places.must_fail(scope) or self._tells_of_failure(places.claims_in(scope)):
             return True
-        name, comparisons = places.name_of(scope), places.comparisons_in(scope)
-        is_check = self._graph.modules.is_test(scope) or self._words.checking.occur_in(name)
-        if self._words.refusal.start_a_word_of(name):
-            return is_check or self._tells_of_failure(comparisons)
+        name, comparisons, words = places.name_of(scope), places.comparisons_in(scope), self._words
+        is_check = self._graph.modules.is_test(scope) or words.checking.occur_in(name)
+        if words.refusal.start_a_word_of(name):
+            return is_check or words.probing.occur_in(name) or self._tells_of_failure(comparisons)
         return is_check and not self._refusals.isdisjoint(self._graph.values_below(comparisons))
 
     def is_bad_on_purpose(self, node: Node) -> bool:
@@ -38,7 +40,13 @@ class Intent:
         return any(map(self._words.on_purpose.start_a_word_of, (*names, places.path_of(node))))
 
     def expects_success(self, node: Node) -> bool:
-        return not self.claimed(node).isdisjoint((HTTPStatus.OK, "result"))
+        return self._expects_success(places.scope_of(node))
+
+    @memoized(False)
+    def _expects_success(self, scope: Scope) -> bool:
+        claims, values = places.claims_in(scope), self._graph.values_below
+        is_affirmed = not {HTTPStatus.OK, "result"}.isdisjoint(values(claims, _is_affirmed))
+        return is_affirmed or "error" in values(claims, places.is_ruled_out)
 
     def claimed(self, node: Node) -> set[object]:
         """The constants in what the enclosing function asserts."""
@@ -60,6 +68,11 @@ class Intent:
     def _tells_of_failure(self, roots: Iterable[Node]) -> bool:
         return any(
             value == "error" or value in _FAILING_STATUSES or value in JSON_RPC_ERRORS
-            for value in self._graph.values_below(roots)
+            for value in self._graph.values_below(roots, _is_affirmed)
             if isinstance(value, int | str)
         )
+
+
+def _is_affirmed(node: Node) -> bool:
+    """A test that code makes may be written either way round. Only a claim rules a value out."""
+    return not (places.is_ruled_out(node) and places.is_claimed(node))

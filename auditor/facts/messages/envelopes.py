@@ -75,7 +75,12 @@ class Envelopes(Topic):
         central = list(found)
         for request in filter(self._is_judged, self.built):
             lapse = Lapse(request.node, request.method, [], [], [])
-            for gap in sorted(self._gaps(request), key=lambda each: each.answer.value):
+            gaps = sorted(self._gaps(request), key=lambda each: each.answer.value)
+            if gaps and self._requests.tries_out_peers(request.node):
+                subject = f"Whether this request {gaps[0].fault} on purpose"
+                reason = "its file breaks other requests to see them refused"
+                self._doubts[request.node], gaps = Doubt(request.node, subject, reason), []
+            for gap in gaps:
                 covering = (each for each in central if gap.keys and gap.keys <= each.gaps[0].keys)
                 first = next(covering, None) or blamed.setdefault(gap, lapse)
                 if first is lapse:
@@ -98,8 +103,9 @@ class Envelopes(Topic):
         if request.is_notification:
             return False
         if self.modules.is_test(request.node):
-            is_stamped = "jsonrpc" in request.body.entries and bool(request.meta.entries)
-            is_whole = request.is_posted or is_stamped  # else it may be a handler's unit test
+            is_begun = bool(request.meta.entries) or request.method in self.spec.modern.strings
+            is_message = "jsonrpc" in request.body.entries and is_begun
+            is_whole = request.is_posted or is_message  # else it may be a handler's unit test
             return request.is_modern and is_whole and self.intent.expects_success(request.node)
         is_modern = request.is_modern or (
             bool(request.body.entries) and self._is_on_modern_lane(request)
@@ -206,8 +212,10 @@ class Envelopes(Topic):
         )
         wanted = [headers.method, *[headers.name] * (is_named and is_general)]
         missing = [name for name in wanted if not self.names.writes(name)]
-        writes = filter(self._may_be_modern, self.names.writes(headers.version))
-        if missing and (write := self._central(list(writes))):
+        writes = list(filter(self._may_be_modern, self.names.writes(headers.version)))
+        if not self.names.writes(headers.version):
+            missing, writes = [headers.version, *missing], self._postings_beside(stamps)
+        if missing and (write := self._central(writes)):
             gap = Gap(
                 Answer.BAD_HEADER,
                 f"has no {listed(missing, 'or')} header",
@@ -215,6 +223,21 @@ class Envelopes(Topic):
                 frozenset(missing),
             )
             yield Lapse(write, "", [gap], [], [])
+
+    def _postings_beside(self, stamps: list[Site]) -> list[Site]:
+        """Where a file that stamps requests gives the protocol's older headers to a posting."""
+        stamping = {places.path_of(each.node) for each in stamps}
+        older = (name for each in self.spec.features.values() for name in each.headers)
+        writes = (site for name in older for site in self.names.writes(name))
+        return [
+            site
+            for site in writes
+            if places.path_of(site.node) in stamping
+            and self.lanes.of(site.node) is not Lane.LEGACY
+            and not {*map(places.name_of, places.calls_in(places.scope_of(site.node)))}.isdisjoint(
+                self.graph.library.posting
+            )
+        ]
 
     def _central(self, writes: list[Site]) -> Node | None:
         """The first that stands apart from every single request."""

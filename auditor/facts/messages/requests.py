@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
+from itertools import islice
 from sys import maxsize
 
 from msgspec import Struct
@@ -21,11 +22,12 @@ from auditor.graph.values import Event, Focus, Record, Symbol, Value, provenance
 from auditor.workspace.modules import Part
 
 _MOST_CALLERS_UP = 3
+_MOST_TESTS_OF_A_HELPER = 6
 
 
 class Request(Struct, frozen=True, eq=False):
     node: Node
-    """Where it names its method."""
+    """Where it names its method, or where a test calls the helper that does."""
     method: str
     body: Fields
     params: Fields
@@ -76,20 +78,44 @@ class Requests(Topic):
         return self._from([site for method in self._methods for site in self.names.sites(method)])
 
     def in_tests(self, methods: Sequence[str]) -> list[Request]:
-        """From the files that post to a modern peer, or spell only some of the required keys."""
+        """From the files that post to a modern peer, or that lack a key which they need."""
         texts = (*self.spec.modern_versions, *self.spec.modern.strings)
         signs = {text.lower().encode() for text in texts}
-
+        probes = {each.encode() for each in self.spec.methods if each in self.spec.modern.strings}
         keys = {key.lower().encode() for key in (self.spec.meta.required if self.spec.meta else ())}
 
         def is_near(source: Source) -> bool:
             is_posting = source.has_word(b"post") and not signs.isdisjoint(source.strings)
-            return is_posting or 0 < len(keys & source.strings) < len(keys)
+            is_begun = not probes.isdisjoint(source.strings) or not keys.isdisjoint(source.strings)
+            return is_posting or (
+                is_begun and b"jsonrpc" in source.strings and not keys <= source.strings
+            )
 
         literals = (each for m in methods for each in self.modules.strings(m, Part.TESTS, is_near))
-        sites = (site for each in literals for site in self.graph.uses(each))
-        hopeful = (site for site in sites if self.intent.expects_success(site.node))
-        return self._from([site for site in hopeful if not self.intent.is_meant_to_fail(site.node)])
+        sites = [site for each in literals for site in self.graph.uses(each)]
+        found = self._from([site for site in sites if self._is_hopeful(site.node)])
+        built = self.mentions([site for site in sites if not self._is_hopeful(site.node)])
+        for helper in places.functions_of(built):
+            nodes = [each for each in built if places.function_of(each) is helper]
+            calls = filter(self._is_hopeful, self.graph.linker.callers(helper))
+            for test in places.functions_of(islice(calls, _MOST_TESTS_OF_A_HELPER)):
+                found += self._sent_by(test, nodes, (helper,))
+        return found
+
+    def _is_hopeful(self, node: Node) -> bool:
+        return self.intent.expects_success(node) and not self.intent.is_meant_to_fail(node)
+
+    def tries_out_peers(self, node: Node) -> bool:
+        """Whether its file sends whole modern requests, and breaks others on purpose."""
+        return places.path_of(node) in self._probing_files
+
+    @cached_property
+    def _probing_files(self) -> set[str]:
+        required = set(self.spec.meta.required if self.spec.meta else ())
+        modern = [each for each in self._in_production if each.is_modern]
+        whole = (each.node for each in modern if required <= each.meta.entries.keys())
+        broken = (each.node for each in modern if self.intent.is_meant_to_fail(each.node))
+        return set(map(places.path_of, whole)) & set(map(places.path_of, broken))
 
     def mentions(self, sites: Sequence[Site]) -> list[Node]:
         """Where a function takes up the method, or a whole request that is a constant."""
@@ -140,7 +166,9 @@ class Requests(Topic):
     def _requests(self, nodes: Sequence[Node], trace: Trace) -> Iterator[tuple[Request, bool]]:
         for sending in self.sendings.find(trace, self._methods):
             if (meeting := self.naming(trace, sending)) and meeting.node in nodes:
-                yield self._request(trace, sending, meeting.node), sending.call is not None
+                is_for_test = self.modules.is_test(meeting.node) and meeting.frame.via
+                node = meeting.frame.via[0] if is_for_test else meeting.node
+                yield self._request(trace, sending, node), sending.call is not None
 
     def naming(self, trace: Trace, sending: Sending) -> Event | None:
         """The last watched place that gave the sending its method."""

@@ -14,6 +14,7 @@ from auditor.facts.messages.fields import Fields, Reader
 from auditor.graph import places
 from auditor.graph.guards import NEVER, Guard
 from auditor.graph.places import Function, Node
+from auditor.graph.run.records import Shape
 from auditor.graph.trace import Given, Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Atom, Constant, Focus, Items, Record, Symbol, Value
@@ -44,6 +45,8 @@ class Results(Topic):
         self._dispatch = dispatch
         self.servers: dict[Function, set[Function]] = {}
         """Each function that hands on an answer, with those below it."""
+        self._consulted: dict[Function, set[str]] = defaultdict(set)
+        """For each, the files whose test of the modern version it runs."""
         self.doubts: list[Doubt] = []
         rules = self.spec.negotiation
         self.marks = {method: each.mark for method, each in self.spec.results.items()}
@@ -75,7 +78,7 @@ class Results(Topic):
             self.era.is_declared or self.names.literals(self.spec.revision)
         ):
             return False
-        paths = set(map(places.path_of, self.servers[root]))
+        paths = set(map(places.path_of, self.servers[root])) | self._consulted[root]
         return (
             self.era.is_declared or not self.era.legacy or not paths.isdisjoint(self._modern_paths)
         )
@@ -173,6 +176,9 @@ class Results(Topic):
         returned = [
             pair for guard, value in trace.results for pair in _returned(trace, guard, value)
         ]
+        tests = (each for each in trace.guards.atoms if each.constant in self.spec.modern_versions)
+        if not self.era.has_modern_sdk:  # else the test may serve the SDK's lane, beside this one
+            self._consulted[root].update(places.path_of(each.node) for each in tests)
         enveloped = []
         for guard, record in trace.records:  # grows as calls are entered
             keys = {getattr(each.key, "value", None) for each in record.writes}
@@ -228,6 +234,7 @@ class Results(Topic):
             is_own = method in self._starts.get(root, ())
             is_like = is_enveloped or not self.required.isdisjoint(shape.entries)
             is_other = not shape.entries.keys().isdisjoint(("error", "code", "result", "method"))
+            is_other |= is_new and not is_own and self._is_of_old(trace, within, shape)
             if not anchors and is_new and is_like and not is_other:
                 filled = [pair for pair in shape.records if isinstance(pair[1], Record)]
                 anchors = [(g, r) for g, r in filled if r.writes][-1:]
@@ -253,6 +260,14 @@ class Results(Topic):
                     _passed_over(trace, inputs),
                     agreement,
                 )
+
+    def _is_of_old(self, trace: Trace, guard: Guard, shape: Shape) -> bool:
+        """Whether it has the mark of an older method, which it answers too."""
+        return any(
+            trace.given(guard, self._dispatch.given(method)) != NEVER
+            for method, mark in self.marks.items()
+            if mark in shape.entries and method in self.spec.results
+        )
 
     def _is_final(self, trace: Trace, fields: Fields) -> bool:
         """Only a final result may be cached."""

@@ -42,6 +42,7 @@ class Sendings(Topic):
                     by_record[method] = []
                     found.append(Sending(method, trace.both(guard, option), None, record))
         inspecting = self.words.inspecting
+        found = [each for each in found if trace.given(each.guard, Trace.known) != NEVER]
         return [
             s for s in found if not s.call or not inspecting.occur_in(places.name_of(s.call.node))
         ]

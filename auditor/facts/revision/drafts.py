@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 from typing import Literal
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from auditor.graph import places
 from auditor.graph.places import Class, Definition, Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
-from auditor.graph.values import Symbol, Value, provenance
+from auditor.graph.values import Atom, Focus, Symbol, Value, provenance
 from auditor.spec.model import Negotiation, Provisional
 from auditor.workspace.modules import Part
 
@@ -47,6 +48,14 @@ class Drafts(Topic):
 
     def in_tests(self, rule: Provisional) -> list[DraftUse]:
         return self.uses(rule, Part.TESTS)
+
+    def is_released_beside(self, pin: Node, rule: Provisional) -> bool:
+        """Whether a test that holds the released form is about the same thing."""
+        if rule.kind != "field":
+            return True
+        signs = (rule.under, self.spec.results[rule.under].mark)
+        about = (site.node for text in signs for site in self.names.sites(text, Part.TESTS))
+        return self.names.are_near((each.node for each in self.graph.uses(pin)), about)
 
     def is_certain(self, use: DraftUse, rule: Provisional) -> bool:
         """A draft version that is sent, in a file that never names the released one."""
@@ -196,6 +205,10 @@ class Drafts(Topic):
         for site in () if part is Part.TESTS else self.names.sites(was):
             if self._is_demanded(site, was):
                 yield DraftUse(site.node, was, "expects")
+            elif site.role is Role.LOOKED_UP and places.is_optional(site.consumer):
+                tested = (each.inside or each.node for each in self.graph.uses(site.consumer))
+                refusing = (each for each in tested if self._refuses_absence(each, site, was))
+                yield from (DraftUse(each, was, "expects") for each in islice(refusing, 1))
 
     def _is_demanded(self, site: Site, key: str) -> bool:
         if not site.is_single and any(
@@ -205,14 +218,32 @@ class Drafts(Topic):
         if field := places.field_at(site.end):
             return field.value is None and not self._is_filled(field.parent)
         if site.role is Role.LOOKED_UP:
+            if places.is_optional(site.consumer):
+                return False
             tests = (test for test, _ in places.conditions(site.consumer))
-            return not places.is_optional(site.consumer) and key not in self.graph.values_below(
-                tests
-            )
+            return key not in self.graph.values_below(tests)
         if site.role is not Role.COMPARED or not site.container:
             return False
         return self.intent.is_refusal(
             places.consequences(site.consumer, is_true=places.is_negative(site.consumer))
+        )
+
+    def _refuses_absence(self, value: Node, read: Site, key: str) -> bool:
+        """Whether a test of the value leads to an error when that key alone is missing."""
+        required = self.spec.meta.required if self.spec.meta else ()
+
+        def without_key(_: Trace, atom: Atom) -> bool | None:
+            tested, when_present = atom.presence
+            is_known = tested in (key, *required) or (tested and atom.relation != "true")
+            return when_present == (tested != key) if is_known else None
+
+        block = places.when_absent(value)
+        leads = frozenset(places.functions_of([read.node]))
+        focus = Focus(
+            frozenset([key]), frozenset([read.node]), leads, lambda a: bool(a.presence[0])
+        )
+        return self.intent.is_refusal(block) and bool(
+            self.graph.reaches(block[-1], focus, without_key)
         )
 
 

@@ -69,8 +69,9 @@ class Features(Topic):
         for name in (*feature.headers, *feature.fields):
             for site in self.names.sites(name):
                 is_written = site.role is Role.KEYED
-                if site.end in carried and not self.intent.is_meant_to_fail(site.node):
-                    is_optional = any(places.conditions(site.node))
+                if site.end in carried and not self._is_on_purpose(site.node):
+                    is_made_up = self.graph.origins(site.keyed_value).is_complete
+                    is_optional = is_made_up or any(places.conditions(site.node))
                     yield FeatureUse(site.node, name, None if is_optional else Lane.MODERN)
                 elif is_written or (site.role is not Role.IDLE and site.is_single):
                     lane = self._lane(site.node, feature, is_sent=is_written)
@@ -123,8 +124,11 @@ class Features(Topic):
         blocks = (places.consequences(each.node, is_true=is_true) for each in tested)
         return all(self.intent.is_refusal(block) if block else not is_true for block in blocks)
 
+    def _is_on_purpose(self, node: Node) -> bool:
+        return self.intent.is_meant_to_fail(node) or self._requests.tries_out_peers(node)
+
     def _lane_of(self, request: Request, feature: Feature) -> Lane | None:
-        if self.intent.is_meant_to_fail(request.node):
+        if self._is_on_purpose(request.node):
             return None
         ways = (each for each in self._requests.of(request.method) if each.node is request.node)
         own = places.function_of(request.node)
@@ -139,7 +143,7 @@ class Features(Topic):
         return self._lane(request.node, feature, is_sent=not is_bridged)
 
     def _lane(self, node: Node, feature: Feature, *, is_sent: bool) -> Lane | None:
-        if feature.removable or not self.era.modern:
+        if feature.removable or not self.era.can_be_modern:
             return None  # it would change nothing
         if feature.is_legacy_lane:  # a fallback lies behind a modern guard as often as not
             return Lane.LEGACY

@@ -1,11 +1,12 @@
 """What the revision requires and the project provably lacks."""
 
+import posixpath
 from collections.abc import Iterator
 from functools import partial
 
 from msgspec import Struct
 
-from auditor.base.source import Source
+from auditor.base.source import Source, folders
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.dispatch import Dispatch
@@ -26,6 +27,8 @@ _FOREIGN = "it may belong to another service"
 class Lack(Struct, frozen=True):
     node: Node
     doubt: str = ""
+    senders: tuple[Node, ...] = ()
+    """Where what was read is sent on."""
 
 
 class Requirements(Topic):
@@ -118,13 +121,19 @@ class Requirements(Topic):
         }.items():
             module = self.modules.of(callback)
             if not module.strings.get(rule.needs) and not module.names.get(rule.needs):
-                is_near = path in map(places.path_of, senders) and self._serves_protocol(callback)
+                sending = {posixpath.dirname(places.path_of(each)) for each in senders}
+                is_near = posixpath.dirname(path) in sending and self._serves_protocol(
+                    callback, rule
+                )
                 doubt = "other code may read it" if self.names.literals(rule.needs) else ""
-                yield Lack(callback, doubt or _FOREIGN * (not is_near))
+                related = tuple(each for each in senders if is_near)
+                yield Lack(callback, doubt or _FOREIGN * (not is_near), related)
 
-    def _serves_protocol(self, node: Node) -> bool:
-        """Unless other files use its file, and neither it nor any of them talks to a peer."""
+    def _serves_protocol(self, node: Node, rule: Requirement) -> bool:
+        """By a sign in its package, or because it or a file that uses it talks to a peer."""
         path = places.path_of(node)
+        if any(self._is_in_package(sign, path) for sign in rule.signs):
+            return True
         facades = [each.source.path for each in self.modules.facades_of(path)]
         importers = (m for each in (path, *facades) for m in self.modules.importers_of(each))
         users = [each.source.path for each in importers if each.source.path not in facades]
@@ -135,6 +144,12 @@ class Requirements(Topic):
             not users or self.protocols.is_named_in(path) or not talking.isdisjoint((path, *users))
         )
         return is_used_so and self.protocols.is_own_nearby(node, 1)
+
+    def _is_in_package(self, text: str, path: str) -> bool:
+        """In a production file of its folder, or of the one above."""
+        near = [*folders(path), ""][:2]
+        holding = self.modules.strings_holding(text, Part.PRODUCTION)
+        return any(posixpath.dirname(places.path_of(each)) in near for each in holding)
 
     def _reads(self, text: str, near: Filter) -> list[Node]:
         sites = (
@@ -177,7 +192,7 @@ class Requirements(Topic):
                         places.record_around(key) or key,
                         fields.opening
                         or "other code may add it" * bool(is_added)
-                        or _FOREIGN * (not self._serves_protocol(key)),
+                        or _FOREIGN * (not self._serves_protocol(key, rule)),
                     )
 
         keys = [site.node for site in self.names.keys(rule.when[0]) if site.role is Role.KEYED]
