@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from auditor.checks import codes, envelopes, files, negotiation, oracles, revision
+from auditor.checks import codes, dependencies, envelopes, files, negotiation, oracles, revision
 from auditor.checks.report import Report
 from auditor.facts import Facts
 from auditor.spec.model import Spec
@@ -25,7 +25,7 @@ CHECKS: dict[str, Check] = {
     "removed-feature": revision.removed_feature,
     "deprecated-feature": revision.deprecated_feature,
     "missing-requirement": revision.missing_requirement,
-    "stale-dependency": revision.stale_dependency,
+    "stale-dependency": dependencies.stale_dependency,
     "unreadable-file": files.unreadable_file,
 }
 

@@ -7,7 +7,6 @@ from auditor.base.finding import Severity
 from auditor.base.words import listed
 from auditor.checks.report import Report, undecided
 from auditor.facts import Change, Facts
-from auditor.facts.context.era import admits_from, sdk_dependencies
 from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.shortfalls import Shortfall
 from auditor.facts.revision.drafts import DraftUse
@@ -107,32 +106,6 @@ def missing_requirement(facts: Facts, spec: Spec) -> Iterator[Report]:
                 cite=rule.cite,
                 related=[(each, "sent on here") for each in lack.senders],
             )
-
-
-def stale_dependency(facts: Facts, spec: Spec) -> Iterator[Report]:
-    """A declared SDK range cannot speak the revision, or holds only releases with draft values."""
-    for wanted in sdk_dependencies(facts.modules, spec):
-        sdk, declared = spec.sdks[wanted.name], f"{wanted.name}{wanted.versions}"
-        if not admits_from(wanted.versions, sdk.speaks_from):
-            message = (
-                f"No release in `{declared}` speaks {spec.name}, so peers that have no older "
-                "revision cannot connect through it."
-            )
-        elif sdk.final_from and not admits_from(wanted.versions, sdk.final_from):
-            message = (
-                f"Every release in `{declared}` that speaks {spec.name} has values from before it "
-                "was final, which released peers do not share."
-            )
-        else:
-            continue
-        yield Report(
-            at=wanted.source.place(wanted.start, wanted.end),
-            severity=Severity.NOTE if wanted.is_optional else Severity.WARNING,
-            message=message,
-            advice=f"Move to {wanted.name} {sdk.final_from or sdk.speaks_from} or later.",
-            rule=wanted.name,
-            cite=sdk.cite,
-        )
 
 
 def _draft_story(use: DraftUse, rule: Provisional, spec: Spec) -> tuple[str, str]:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta as Limits
 from msgspec import Struct, field
+from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from auditor.base.words import words_of
@@ -119,10 +120,17 @@ class Sdk(Table, frozen=True):
     final_from: str = ""
     latest: str = ""
     cite: str = ""
+    same_as: str = ""
+    needs: dict[str, dict[str, str]] = {}
+    uncapped: str = ""
+    changes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for release in (self.speaks_from, self.final_from or "0"):
             Version(release)
+        for spans in self.needs.values():
+            for specifiers in (*spans, *spans.values(), self.uncapped):
+                SpecifierSet(specifiers)
 
 
 class Timeline(Table, frozen=True):
@@ -332,6 +340,10 @@ class Spec(Table, frozen=True, dict=True):
         for rule, each in self.provisional.items():
             if table := {"field": "results", "data": "errors"}.get(each.kind):
                 yield f"provisional.{rule}.under", table, each.under
+        for name, sdk in self.sdks.items():
+            yield from (
+                (f"sdks.{name}", "sdks", each) for each in (*sdk.needs, sdk.same_as or name)
+            )
         for rule, feature in self.features.items():
             if feature.fails_on:
                 yield f"features.{rule}.fails-on", "sdks", feature.fails_on

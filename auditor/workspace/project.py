@@ -9,10 +9,10 @@ from msgspec import Struct, field
 
 from auditor.base import limits
 from auditor.base.errors import UnreadableError
-from auditor.languages.python.manifest import is_requirements
+from auditor.languages.python.manifests import LIST_SUFFIXES, may_be_read
 
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".sse", ".yaml", ".yml")
-_MANIFESTS = ("pyproject.toml", "setup.cfg", "pytest.ini", "tox.ini", "METADATA", "PKG-INFO")
+_MANIFEST_ENDS = (".toml", ".cfg", ".ini", ".lock", "METADATA", "PKG-INFO", *LIST_SUFFIXES)
 _OTHER_LANGUAGES = {
     "TypeScript": (".ts", ".tsx", ".mts", ".cts"),
     "JavaScript": (".js", ".jsx", ".mjs", ".cjs"),
@@ -43,13 +43,12 @@ class Project(Struct):
         """Whether the file may be read. Source in another language is counted instead."""
         if language := _LANGUAGE_OF.get(posixpath.splitext(path)[1]):
             self.unread_languages[language] += 1
-        name = posixpath.basename(path)
-        return name.endswith((".py", *DATA_SUFFIXES)) or name in _MANIFESTS or is_requirements(path)
+        return path.endswith((".py", *DATA_SUFFIXES)) or may_be_read(path)
 
 
 def may_matter(name: str) -> bool:
     """A quick test on a file's name alone, to spare the slow ones."""
-    return name.endswith((".py", ".txt", ".in", *DATA_SUFFIXES, *_MANIFESTS, *_LANGUAGE_OF))
+    return name.endswith((".py", *DATA_SUFFIXES, *_MANIFEST_ENDS, *_LANGUAGE_OF))
 
 
 def refuse_oversize(size: int, limit: int = limits.SEARCHED_BYTES) -> None:

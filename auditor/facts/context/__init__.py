@@ -9,6 +9,7 @@ from auditor.facts.context.intent import Intent
 from auditor.facts.context.lanes import Lanes
 from auditor.facts.context.names import Names
 from auditor.facts.context.protocols import Protocols
+from auditor.facts.context.releases import Releases
 from auditor.graph import Graph
 from auditor.graph.places import Node
 from auditor.graph.run.state import Outside
@@ -33,7 +34,8 @@ class Context:
         self.spec = spec
         self.words = load_vocabulary()
         self.protocols = Protocols(modules, spec)
-        inferred = infer_era(modules, spec, self.protocols)
+        self.releases = Releases(modules.inventory, spec)
+        inferred = infer_era(modules, spec, self.protocols, self.releases.declared)
         self.era = declared_era(speaks, inferred, spec) if speaks else inferred
         latest = {
             sdk.latest: spec.revision for sdk in spec.sdks.values() if inferred.has_modern_sdk
@@ -51,3 +53,4 @@ class Topic:
         self.modules, self.graph, self.spec = context.modules, context.graph, context.spec
         self.protocols, self.era, self.lanes = context.protocols, context.era, context.lanes
         self.names, self.intent, self.words = context.names, context.intent, context.words
+        self.releases = context.releases

@@ -3,12 +3,10 @@
 from collections.abc import Callable, Iterator, Sequence
 
 from msgspec import Struct
-from packaging.specifiers import SpecifierSet
-from packaging.version import Version
 
+from auditor.base.dependencies import Dependency, since
 from auditor.facts.context.protocols import Protocols
 from auditor.graph.places import Node
-from auditor.languages.python.manifest import Dependency
 from auditor.spec.model import Marks, Spec
 from auditor.workspace.modules import Modules, Part
 
@@ -34,16 +32,18 @@ class Era(Struct, frozen=True):
         return tuple(dict.fromkeys(filter(None, (self.modern, self.legacy))))
 
 
-def infer_era(modules: Modules, spec: Spec, protocols: Protocols) -> Era:
+def infer_era(
+    modules: Modules, spec: Spec, protocols: Protocols, sdks: Sequence[Dependency]
+) -> Era:
     def in_code(versions: Sequence[str], marks: Marks) -> Iterator[str]:
         yield from _literals(modules, [*versions, *marks.strings], protocols.is_own)
         yield from _imports(modules, marks.imports)
 
     new_sdk: list[str] = []
     other_sdk: list[str] = []
-    for each in sdk_dependencies(modules, spec):
-        reason = f"{each.source.path} requires {each.name}{each.versions}"
-        is_new = not admits_below(each.versions, spec.sdks[each.name].speaks_from)
+    for each in sdks:
+        reason = f"{each.source.path} requires {each.text}"
+        is_new = each.versions and each.versions.is_subset(since(spec.sdks[each.name].speaks_from))
         (new_sdk if is_new else other_sdk).append(reason)
     modern_sdk = next(_imports(modules, spec.modern.imports), "") or next(iter(new_sdk), "")
     modern = next(in_code(sorted(spec.modern_versions), spec.modern), "") or modern_sdk
@@ -66,29 +66,6 @@ def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
         return f"the settings say that it speaks {named[0]}" if named else ""
 
     return Era(reason(modern), reason(legacy), inferred.has_modern_sdk, True, bool(modern))
-
-
-def sdk_dependencies(modules: Modules, spec: Spec) -> list[Dependency]:
-    """The outermost first, and those required before those that are optional."""
-    dependencies = modules.inventory.manifest.dependencies
-    found = [each for each in dependencies if each.name in spec.sdks]
-    return sorted(found, key=lambda each: (each.source.path.count("/"), each.is_optional))
-
-
-def admits_below(versions: SpecifierSet, limit: str) -> bool:
-    return any(each < Version(limit) for each in _admitted(versions, limit))
-
-
-def admits_from(versions: SpecifierSet, limit: str) -> bool:
-    return any(each >= Version(limit) for each in _admitted(versions, limit))
-
-
-def _admitted(versions: SpecifierSet, limit: str) -> list[Version]:
-    """A range changes only at the versions that it names, so those and their neighbours tell."""
-    named = [each.version.removesuffix(".*") for each in versions if each.operator != "==="]
-    edges = [Version(text) for text in ("0", limit, "9999", *named)]
-    trials = [*edges, *(Version(f"{edge.base_version}.0.0.1") for edge in edges)]
-    return [each for each in trials if versions.contains(each, prereleases=True)]
 
 
 def _literals(

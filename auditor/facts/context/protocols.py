@@ -131,6 +131,6 @@ class Protocols:
 
     @memoized(Counter())
     def _declared(self) -> _Votes:
-        manifest = self._modules.inventory.manifest
+        manifest = self._modules.inventory.manifest.declared
         required = {each.name.replace("-", "_") for each in manifest.dependencies}
         return sum(map(self._by_words, manifest.names), self._by_imports(required))

@@ -28,10 +28,18 @@ def relevant_modules(modules: Modules, spec: Spec) -> list[Module]:
 
 
 def find_unreadable(modules: Modules, spec: Spec) -> list[Unreadable]:
-    found = []
-    for path, problem in modules.problems.items():
-        manifest = modules.inventory.manifests.get(path)
-        if not manifest or any(name.encode() in manifest.strings for name in spec.sdks):
-            is_fixture = path.endswith(DATA_SUFFIXES)
-            found.append(Unreadable(path, problem.line, problem.cause, not is_fixture))
+    """A manifest matters where it names an SDK."""
+    manifest = modules.inventory.manifest
+    found = [
+        Unreadable(path, problem.line, problem.cause, not path.endswith(DATA_SUFFIXES))
+        for path, problem in modules.problems.items()
+    ]
+    for path, problem in manifest.problems.items():
+        words = modules.inventory.sources.get(path, manifest.files.get(path))
+        is_named = words and any(words.has_word(name.encode()) for name in spec.sdks)
+        if is_named and path not in modules.problems:
+            found.append(Unreadable(path, problem.line, problem.cause, True))
+    for each in manifest.declared.dependencies:
+        if each.problem and each.name in spec.sdks:
+            found.append(Unreadable(each.source.path, each.place().line, each.problem, True))
     return found

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
 from auditor.base.source import Source, folders
-from auditor.languages.python.manifest import Manifest
+from auditor.languages.python.manifests.declarations import Declarations
 
 _CONVENTIONAL_FOLDERS = ("tests", "test")
 _FRAMEWORKS = frozenset((b"pytest", b"unittest", b"TestCase"))
@@ -14,7 +14,7 @@ _FRAMEWORKS = frozenset((b"pytest", b"unittest", b"TestCase"))
 
 class Layout:
     def __init__(
-        self, code: Mapping[str, Source], manifest: Manifest, *, is_installable: bool
+        self, code: Mapping[str, Source], manifest: Declarations, *, is_installable: bool
     ) -> None:
         self._code = code
         self._manifest = manifest

@@ -1,0 +1,60 @@
+"""The check on the SDK releases that a project asks for."""
+
+from collections.abc import Iterator
+
+from auditor.base.dependencies import Dependency, Need, releases, since
+from auditor.base.finding import Severity
+from auditor.checks.report import Report
+from auditor.facts import Facts
+from auditor.spec.model import Spec
+
+
+def stale_dependency(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """A declared SDK range cannot speak the revision, or holds only releases with draft values."""
+    for wanted in (*facts.releases.declared, *facts.releases.locked):
+        sdk = spec.sdks[wanted.name]
+        if message := _cannot_start(wanted, facts, spec) or _too_old(wanted, spec):
+            yield Report(
+                at=wanted.place(),
+                severity=Severity.NOTE if wanted.is_optional else Severity.WARNING,
+                message=message,
+                advice=f"Move to {wanted.name} {sdk.final_from or sdk.speaks_from} or later.",
+                rule=wanted.name,
+                cite=sdk.cite,
+            )
+
+
+def _too_old(wanted: Dependency, spec: Spec) -> str:
+    """A lock on an older major is the lock's purpose, so only one on a draft is a fault."""
+    sdk, versions = spec.sdks[wanted.name], wanted.versions
+    assert versions is not None
+    is_locked = wanted.need is Need.LOCKED
+    if is_locked and versions.is_disjoint(since(sdk.speaks_from)):
+        return ""
+    if versions.is_disjoint(releases(f">={sdk.speaks_from}")):
+        return (
+            f"No release in `{wanted.text}` speaks {spec.name}, so peers that have no older "
+            "revision cannot connect through it."
+        )
+    if sdk.final_from and versions.is_disjoint(releases(f">={sdk.final_from}")):
+        subject = "The locked release" if is_locked else "Every release in"
+        speaking = "" if is_locked else f" that speaks {spec.name}"
+        return (
+            f"{subject} `{wanted.text}`{speaking} has values from before {spec.revision} was "
+            "final, which released peers do not share."
+        )
+    return ""
+
+
+def _cannot_start(wanted: Dependency, facts: Facts, spec: Spec) -> str:
+    sdk, versions = spec.sdks[wanted.name], wanted.versions
+    is_uncapped = sdk.uncapped and versions and versions.is_subset(releases(sdk.uncapped))
+    for needed in sdk.needs if is_uncapped and wanted.need is not Need.LOCKED else ():
+        new = since(spec.sdks[needed].speaks_from)
+        ranges = (each.versions for each in facts.releases.declared if each.name == needed)
+        if not any(each and each.is_disjoint(new) for each in ranges):
+            return (
+                f"`{wanted.text}` sets no cap on {needed}, so a fresh install gets a release of "
+                f"{needed} on which {wanted.name} cannot be imported."
+            )
+    return ""

@@ -1,0 +1,125 @@
+"""Which releases of an SDK a file may be run with."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property, reduce
+from operator import and_, or_
+
+from msgspec import Struct
+from packaging.ranges import VersionRange
+
+from auditor.base.dependencies import Dependency, Need, releases
+from auditor.base.memo import memoized
+from auditor.base.source import folders
+from auditor.spec.model import Spec
+from auditor.workspace.inventory import Inventory
+
+
+class Admitted(Struct, frozen=True):
+    versions: VersionRange
+    """What a fresh install can get."""
+    reasons: tuple[Dependency, ...]
+    """The declarations that say so, the SDK's own first."""
+    lock: Dependency | None = None
+    """What holds an application to one of those releases."""
+
+
+class Releases:
+    def __init__(self, inventory: Inventory, spec: Spec) -> None:
+        self._inventory = inventory
+        self._sdks = spec.sdks
+
+    @cached_property
+    def declared(self) -> list[Dependency]:
+        """The outermost first, and those required before those that are optional."""
+        found = self._of_sdks(self._inventory.manifest.declared.dependencies)
+        return sorted(found, key=lambda each: (each.source.path.count("/"), each.is_optional))
+
+    @cached_property
+    def locked(self) -> list[Dependency]:
+        return self._of_sdks(self._inventory.manifest.locked) if self.declared else []
+
+    def admitted(self, sdk: str, path: str) -> Admitted | None:
+        """None where nothing says which releases the file gets."""
+        return self._admitted(sdk, self._home(path), path in self._inventory.tests)
+
+    def installed_with(self, path: str) -> set[str]:
+        """The names of all that is declared for the file, SDK or not."""
+        homes = {self._home(path), path, *folders(path), ""}
+        everything = self._inventory.manifest.declared.dependencies
+        return {each.name for each in everything if each.home in homes}
+
+    def _of_sdks(self, dependencies: Iterable[Dependency]) -> list[Dependency]:
+        return [d for d in dependencies if d.name in self._sdks and d.versions is not None]
+
+    def _sdk_of(self, dependency: Dependency) -> str:
+        return self._sdks[dependency.name].same_as or dependency.name
+
+    def _home(self, path: str) -> str | None:
+        """The nearest that names an SDK. A project's only one holds wherever it lies."""
+        homes = {each.home for each in self.declared}
+        shared = {each for each in homes if each not in self._inventory.sources}
+        above = (each for each in (path, *folders(path), "") if each in homes)
+        return next(above, shared.pop() if len(shared) == 1 else None)
+
+    @memoized(None)
+    def _admitted(self, sdk: str, home: str | None, is_test: bool) -> Admitted | None:
+        own = [each for each in self.declared if each.home == home]
+        required = [each for each in own if each.need is Need.REQUIRED]
+        listed = [each for each in own if each.need is Need.LISTED]
+        is_application = home not in self._inventory.manifest.declared.published
+        pins = [each for each in listed if each.is_pin and required]
+        if is_application or not required:
+            required += [each for each in listed if each not in pins]
+        ways = [self._together(sdk, each) for each in _installs(required, own, is_test)]
+        if not (possible := [each for each in ways if each]):
+            return None
+        homes = (home, *folders(home or ""), "")
+        locks = [*pins, *(each for each in self.locked if each.home in homes)]
+        held = (each for each in locks if self._together(sdk, [each]) and is_application)
+        return Admitted(
+            reduce(or_, (each.versions for each in possible)),
+            tuple(dict.fromkeys(reason for each in possible for reason in each.reasons)),
+            min(held, key=lambda each: self._sdk_of(each) != sdk, default=None),
+        )
+
+    def _together(self, sdk: str, install: Sequence[Dependency]) -> Admitted | None:
+        """Its own range, narrowed by the SDKs that need it and by those that it needs."""
+        by_sdk: dict[str, list[Dependency]] = defaultdict(list)
+        for each in install:
+            by_sdk[self._sdk_of(each)].append(each)
+        ranges = {name: _common(found) for name, found in by_sdk.items()}
+        reasons, versions = list(by_sdk[sdk]), ranges.get(sdk, releases(""))
+        for other, wanted in ranges.items():
+            if needs := self._sdks[other].needs.get(sdk):
+                versions &= _fitting(needs.items(), wanted)
+                reasons += by_sdk[other]
+            elif reasons and (needs := self._sdks[sdk].needs.get(other)):
+                versions &= _fitting(((need, span) for span, need in needs.items()), wanted)
+                reasons += by_sdk[other]
+        return Admitted(versions, tuple(reasons)) if reasons else None
+
+
+def _installs(
+    required: list[Dependency], everything: Sequence[Dependency], is_test: bool
+) -> list[list[Dependency]]:
+    """The sets installed together. Developers' tools count for tests, or for want of others."""
+    tools = [each for each in everything if each.need is Need.DEVELOPMENT]
+    extras = [each for each in everything if each.need is Need.EXTRA]
+    base = required + tools * (is_test or not (required or extras))
+    groups = dict.fromkeys(each.group for each in extras)
+    return [base, *([*base, *(each for each in extras if each.group == group)] for group in groups)]
+
+
+def _common(declarations: Sequence[Dependency]) -> VersionRange:
+    certain, conditional = list[VersionRange](), list[VersionRange]()
+    for each in declarations:
+        assert each.versions is not None
+        (conditional if each.is_conditional else certain).append(each.versions)
+    return reduce(and_, certain, reduce(or_, conditional) if conditional else releases(""))
+
+
+def _fitting(pairs: Iterable[tuple[str, str]], wanted: VersionRange) -> VersionRange:
+    """The second ranges of the pairs whose first has a wanted release."""
+    found = (releases(second) for first, second in pairs if not wanted.is_disjoint(releases(first)))
+    return reduce(or_, found, VersionRange.empty())
