@@ -4,12 +4,38 @@ from enum import Enum, auto
 from functools import cache
 
 from msgspec import Struct
+from packaging.markers import Marker
 from packaging.ranges import VersionRange
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
 from auditor.base.finding import Place
 from auditor.base.source import Source
+
+PYTHONS = ("3.10", "3.11", "3.12", "3.13", "3.14", "3.15")
+"""The SDKs run on none that is older."""
+_SYSTEM_KEYS = ("sys_platform", "platform_system", "os_name", "platform_machine")
+_SYSTEMS = (
+    ("linux", "Linux", "posix", "x86_64"),
+    ("linux", "Linux", "posix", "aarch64"),
+    ("darwin", "Darwin", "posix", "arm64"),
+    ("win32", "Windows", "nt", "AMD64"),
+)
+PLATFORMS = {
+    " ".join((python, *system)): dict(
+        zip(_SYSTEM_KEYS, system, strict=True),
+        python_version=python,
+        python_full_version=f"{python}.0",
+        implementation_version=f"{python}.0",
+        implementation_name="cpython",
+        platform_python_implementation="CPython",
+        platform_release="0",
+        platform_version="0",
+    )
+    for python in PYTHONS
+    for system in _SYSTEMS
+}
+"""Conditions are tried on these, so that the machine which runs the audit makes no difference."""
 
 
 class Need(Enum):
@@ -35,9 +61,11 @@ class Dependency(Struct, frozen=True, eq=False, kw_only=True):
     home: str
     """The folder whose code it is for, or the path of a script that declares it."""
     group: str = ""
-    """The extra. Those of one group are installed together."""
-    is_conditional: bool = False
-    """It holds on some platforms only, so others of its name are alternatives."""
+    """The extra or the developers' group. Those of one group are installed together."""
+    platforms: frozenset[str] | None = None
+    """Where it holds, if it has a condition."""
+    is_constraint: bool = False
+    """It narrows what something else installs, and installs nothing itself."""
     is_pin: bool = False
     problem: str = ""
 
@@ -52,6 +80,13 @@ class Dependency(Struct, frozen=True, eq=False, kw_only=True):
 @cache
 def releases(specifiers: str) -> VersionRange:
     return SpecifierSet(specifiers).to_range()
+
+
+@cache
+def platforms(marker: str, extra: str = "") -> frozenset[str]:
+    """Where it holds. Raises `ValueError` or `KeyError` on a marker that has no meaning."""
+    holds = Marker(marker).evaluate
+    return frozenset(name for name, values in PLATFORMS.items() if holds(values | {"extra": extra}))
 
 
 def since(release: str) -> VersionRange:

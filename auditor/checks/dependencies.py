@@ -11,9 +11,12 @@ from auditor.spec.model import Spec
 
 def stale_dependency(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A declared SDK range cannot speak the revision, or holds only releases with draft values."""
+    reported = set()  # one line may serve several installs; those that need it come first
     for wanted in (*facts.releases.declared, *facts.releases.locked):
         sdk = spec.sdks[wanted.name]
-        if message := _cannot_start(wanted, facts, spec) or _too_old(wanted, spec):
+        message = _cannot_start(wanted, facts, spec) or _too_old(wanted, spec)
+        if message and (key := (wanted.source.path, wanted.start, wanted.text)) not in reported:
+            reported.add(key)
             yield Report(
                 at=wanted.place(),
                 severity=Severity.NOTE if wanted.is_optional else Severity.WARNING,
@@ -48,10 +51,18 @@ def _too_old(wanted: Dependency, spec: Spec) -> str:
 
 def _cannot_start(wanted: Dependency, facts: Facts, spec: Spec) -> str:
     sdk, versions = spec.sdks[wanted.name], wanted.versions
-    is_uncapped = sdk.uncapped and versions and versions.is_subset(releases(sdk.uncapped))
-    for needed in sdk.needs if is_uncapped and wanted.need is not Need.LOCKED else ():
+    assert versions is not None
+    is_uncapped = sdk.uncapped and versions.is_subset(releases(sdk.uncapped))
+    if not is_uncapped or versions.is_empty or wanted.need is Need.LOCKED:
+        return ""
+    beside = [
+        each
+        for each in facts.releases.declared
+        if each.home == wanted.home and (not each.is_optional or each.group == wanted.group)
+    ]
+    for needed in sdk.needs:
         new = since(spec.sdks[needed].speaks_from)
-        ranges = (each.versions for each in facts.releases.declared if each.name == needed)
+        ranges = (each.versions for each in beside if each.name == needed)
         if not any(each and each.is_disjoint(new) for each in ranges):
             return (
                 f"`{wanted.text}` sets no cap on {needed}, so a fresh install gets a release of "

@@ -8,7 +8,7 @@ from operator import and_, or_
 from msgspec import Struct
 from packaging.ranges import VersionRange
 
-from auditor.base.dependencies import Dependency, Need, releases
+from auditor.base.dependencies import PLATFORMS, Dependency, Need, releases, since
 from auditor.base.memo import memoized
 from auditor.base.source import folders
 from auditor.spec.model import Spec
@@ -33,6 +33,7 @@ class Releases:
     def declared(self) -> list[Dependency]:
         """The outermost first, and those required before those that are optional."""
         found = self._of_sdks(self._inventory.manifest.declared.dependencies)
+        found = [each for each in found if not self._is_idle(each, found)]
         return sorted(found, key=lambda each: (each.source.path.count("/"), each.is_optional))
 
     @cached_property
@@ -55,6 +56,14 @@ class Releases:
     def _sdk_of(self, dependency: Dependency) -> str:
         return self._sdks[dependency.name].same_as or dependency.name
 
+    def _is_idle(self, each: Dependency, others: Sequence[Dependency]) -> bool:
+        """A constraint on an SDK that those which are asked for do not bring."""
+        if not each.is_constraint:
+            return False
+        asked = {self._sdk_of(d) for d in others if d.home == each.home and not d.is_constraint}
+        brought = asked.union(*(self._sdks[name].needs for name in asked))
+        return bool(asked) and self._sdk_of(each) not in brought
+
     def _home(self, path: str) -> str | None:
         """The nearest that names an SDK. A project's only one holds wherever it lies."""
         homes = {each.home for each in self.declared}
@@ -71,16 +80,52 @@ class Releases:
         pins = [each for each in listed if each.is_pin and required]
         if is_application or not required:
             required += [each for each in listed if each not in pins]
-        ways = [self._together(sdk, each) for each in _installs(required, own, is_test)]
+        tools = [each for each in own if each.need is Need.DEVELOPMENT]
+        extras = [each for each in own if each.need is Need.EXTRA]
+        bases = [required]
+        if is_test or not (required or extras):
+            bases = self._with_tools(sdk, required, tools)
+        installs = (each for base in bases for each in (base, *_with_each_group(base, extras)))
+        if not (found := self._any_of(sdk, installs)):
+            return None
+        lock = self._lock(sdk, home or "", pins, found.versions) if is_application else None
+        return Admitted(found.versions, found.reasons, lock)
+
+    def _with_tools(
+        self, sdk: str, required: list[Dependency], tools: list[Dependency]
+    ) -> list[list[Dependency]]:
+        """All the developers' groups at once, unless they conflict, as a test matrix's do."""
+        found = self._any_of(sdk, [required + tools])
+        if tools and found and found.versions.is_empty:
+            return _with_each_group(required, tools)
+        return [required + tools]
+
+    def _lock(
+        self, sdk: str, home: str, pins: Sequence[Dependency], admitted: VersionRange
+    ) -> Dependency | None:
+        """The nearest. One outside the range is out of date, and the next install replaces it."""
+        is_script = home in self._inventory.sources
+        for folder in (home,) if is_script else (home, *folders(home), ""):
+            entries = [each for each in (*pins, *self.locked) if each.home == folder]
+            own = [each for each in entries if self._sdk_of(each) == sdk]
+            held = [
+                (found.versions.is_disjoint(since(self._sdks[sdk].speaks_from)), each)
+                for each in own or entries
+                if (found := self._together(sdk, [each]))
+                and not found.versions.is_disjoint(admitted)
+            ]
+            if entries:  # of a release for each platform, the new one is what may break
+                return min(held, key=lambda pair: pair[0])[1] if held else None
+        return None
+
+    def _any_of(self, sdk: str, installs: Iterable[Sequence[Dependency]]) -> Admitted | None:
+        ways = (self._together(sdk, each) for one in installs for each in _by_platform(one))
         if not (possible := [each for each in ways if each]):
             return None
-        homes = (home, *folders(home or ""), "")
-        locks = [*pins, *(each for each in self.locked if each.home in homes)]
-        held = (each for each in locks if self._together(sdk, [each]) and is_application)
+        reasons = dict.fromkeys(reason for each in possible for reason in each.reasons)
         return Admitted(
             reduce(or_, (each.versions for each in possible)),
-            tuple(dict.fromkeys(reason for each in possible for reason in each.reasons)),
-            min(held, key=lambda each: self._sdk_of(each) != sdk, default=None),
+            tuple(sorted(reasons, key=lambda each: self._sdk_of(each) != sdk)),
         )
 
     def _together(self, sdk: str, install: Sequence[Dependency]) -> Admitted | None:
@@ -100,23 +145,21 @@ class Releases:
         return Admitted(versions, tuple(reasons)) if reasons else None
 
 
-def _installs(
-    required: list[Dependency], everything: Sequence[Dependency], is_test: bool
-) -> list[list[Dependency]]:
-    """The sets installed together. Developers' tools count for tests, or for want of others."""
-    tools = [each for each in everything if each.need is Need.DEVELOPMENT]
-    extras = [each for each in everything if each.need is Need.EXTRA]
-    base = required + tools * (is_test or not (required or extras))
-    groups = dict.fromkeys(each.group for each in extras)
-    return [base, *([*base, *(each for each in extras if each.group == group)] for group in groups)]
+def _with_each_group(base: list[Dependency], optional: list[Dependency]) -> list[list[Dependency]]:
+    groups = dict.fromkeys(each.group for each in optional)
+    return [[*base, *(each for each in optional if each.group == group)] for group in groups]
+
+
+def _by_platform(install: Sequence[Dependency]) -> Iterable[Sequence[Dependency]]:
+    """The different sets that the platforms get of it."""
+    return dict.fromkeys(
+        tuple(each for each in install if each.platforms is None or platform in each.platforms)
+        for platform in PLATFORMS
+    )
 
 
 def _common(declarations: Sequence[Dependency]) -> VersionRange:
-    certain, conditional = list[VersionRange](), list[VersionRange]()
-    for each in declarations:
-        assert each.versions is not None
-        (conditional if each.is_conditional else certain).append(each.versions)
-    return reduce(and_, certain, reduce(or_, conditional) if conditional else releases(""))
+    return reduce(and_, (each.versions for each in declarations if each.versions is not None))
 
 
 def _fitting(pairs: Iterable[tuple[str, str]], wanted: VersionRange) -> VersionRange:

@@ -1,7 +1,6 @@
 """What a project declares about itself: dependencies, shipped packages and where its tests are."""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 
@@ -19,7 +18,6 @@ _READERS: dict[str, _Reader] = {
     **dict.fromkeys(("setup.cfg", "pytest.ini", "tox.ini"), setuptools.read_ini),
     **dict.fromkeys(_BUILT, setuptools.read_metadata),
 }
-_SCRIPT_BLOCK = re.compile(rb"^# /// script", re.MULTILINE)
 
 LIST_SUFFIXES = (".txt", ".in")
 """A requirements file may include any file with one of these."""
@@ -39,37 +37,50 @@ class Manifest:
         self._paths, self._read = sorted(paths), read
         self.declared = Declarations()
         self.files: dict[str, Source] = {}
-        self.problems: dict[str, UnreadableError] = {}
-        for path in sorted(filter(is_manifest, self._paths), key=_is_built):
-            if (source := self._open(path)) and (reader := _READERS.get(posixpath.basename(path))):
-                self._attempt(reader, source)
-        lists = requirements.Lists(self._open, self.declared)
-        for source in lists.starts(self.files):
-            self._attempt(lambda each, _: lists.read(each), source)
+        manifests = list(filter(None, map(self._open, filter(is_manifest, self._paths))))
+        self._read_all(each for each in manifests if not _is_built(each.path))
+        requirements.Lists(self._open, self.declared).read_all(self.files)
+        # What a build wrote counts last, and the package's own before that of an `.egg-info`.
+        built = (each for each in manifests if _is_built(each.path))
+        self._read_all(sorted(built, key=lambda each: each.path.count("/")))
 
     def read_scripts(self, code: Mapping[str, Source]) -> None:
         for source in code.values():
-            if b"/// script" in source.data and _SCRIPT_BLOCK.search(source.data):
-                self._attempt(pyproject.read_script, source)
+            if b"/// script" in source.data:
+                _attempt(pyproject.read_script, source, self.declared)
+
+    @property
+    def locked(self) -> list[Dependency]:
+        return self._locks.dependencies
+
+    @property
+    def problems(self) -> dict[str, UnreadableError]:
+        return self.declared.problems | self._locks.problems
 
     @cached_property
-    def locked(self) -> list[Dependency]:
+    def _locks(self) -> Declarations:
         """Read on first use, since a lock is long."""
         found = Declarations()
         for source in filter(None, map(self._open, filter(locks.is_lock, self._paths))):
-            self._attempt(lambda each, _: locks.read(each, found), source)
-        return found.dependencies
+            _attempt(locks.read, source, found)
+        return found
 
     def _open(self, path: str) -> Source | None:
         if path not in self.files and (source := self._read(path)):
             self.files[path] = source
         return self.files.get(path)
 
-    def _attempt(self, reader: _Reader, source: Source) -> None:
-        try:
-            reader(source, self.declared)
-        except UnreadableError as problem:
-            self.problems[source.path] = problem
+    def _read_all(self, sources: Iterable[Source]) -> None:
+        for source in sources:
+            if reader := _READERS.get(posixpath.basename(source.path)):
+                _attempt(reader, source, self.declared)
+
+
+def _attempt(reader: _Reader, source: Source, declared: Declarations) -> None:
+    try:
+        reader(source, declared)
+    except UnreadableError as problem:
+        declared.problems[source.path] = problem
 
 
 def _is_built(path: str) -> bool:

@@ -2,23 +2,29 @@
 
 import posixpath
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
-from msgspec import Struct, field
-from packaging.requirements import InvalidRequirement, Requirement
+from msgspec import Struct, ValidationError, convert, field
+from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from auditor.base.dependencies import Dependency, Need
+from auditor.base.dependencies import Dependency, Need, platforms
 from auditor.base.errors import AuditError, UnreadableError
 from auditor.base.source import Source
 from auditor.base.toml import parse_toml
 from auditor.base.words import words_of
 
+T = TypeVar("T")
+
+PRIVATE = "Private ::"
+"""PyPI refuses a package with such a classifier."""
 PYTEST_KEYS = ("testpaths", "python_files")
 
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
-_FOR_DEVELOPERS = {
+_ADDRESS = re.compile(r"\.|[^\s@;<>=]*[/\\]")
+_EGG = re.compile(r"[#&]egg=([\w.-]+)")
+FOR_DEVELOPERS = {
     *("dev", "devel", "develop", "development", "test", "tests", "testing", "doc", "docs"),
     *("lint", "typing", "ci", "bench", "benchmark", "benchmarks"),
 }
@@ -27,14 +33,23 @@ _FOR_DEVELOPERS = {
 class Declarations(Struct):
     names: set[str] = field(default_factory=set)
     dependencies: list[Dependency] = field(default_factory=list)
-    published: set[str] = field(default_factory=set)
-    """The folders that are built into a package, which others install without any lock."""
-    included: dict[str, tuple[Need, str, str]] = field(default_factory=dict)
-    """The requirements files that a build takes in, each with its need, group and home."""
+    built: set[str] = field(default_factory=set)
+    """The folders that are built into a package."""
+    private: set[str] = field(default_factory=set)
+    """The folders that say that they are no package for others."""
+    included: list[tuple[Source, str, str]] = field(default_factory=list)
+    """The requirements files that a build takes in: who names it, its path, and its extra."""
     shipped: set[str] = field(default_factory=set)
     """Patterns for the names of top-level packages."""
     test_paths: set[str] = field(default_factory=set)
     test_files: set[str] = field(default_factory=lambda: {"test_*.py", "*_test.py"})
+    problems: dict[str, UnreadableError] = field(default_factory=dict)
+    """The first of each file."""
+
+    @property
+    def published(self) -> set[str]:
+        """The folders whose package others install, without any lock."""
+        return self.built - self.private
 
     def require(
         self,
@@ -42,34 +57,65 @@ class Declarations(Struct):
         source: Source,
         need: Need,
         *,
+        start: int,
         group: str = "",
         home: str | None = None,
-        start: int | None = None,
+        marker: str = "",
+        is_constraint: bool = False,
     ) -> None:
-        """A path or an address with no name before it is passed over."""
-        if not (name := _NAME.match(text)) or text[name.end() :].startswith((":", "+", "/")):
+        """A path or an address that does not name its package is passed over."""
+        written = text = text.strip()
+        if _ADDRESS.match(text):
+            text = f"{egg[1]} @ {text.split()[0]}" if (egg := _EGG.search(text)) else ""
+        if not (found := _NAME.search(text)):
             return
+        name, where, problem = canonicalize_name(found[0]), None, ""
         try:
             wanted = Requirement(text)
-        except InvalidRequirement:
-            wanted = None
-        start = offset_of(text, source) if start is None else start
+            versions = None if wanted.url else wanted.specifier.to_range()
+            if condition := wanted.marker or marker:
+                where = platforms(str(condition), group)
+        except (ValueError, KeyError, RecursionError):
+            wanted, versions, problem = None, None, f"`{text[:80]}` is no valid requirement"
+        specifiers = wanted.specifier if wanted else ()
         self.dependencies.append(
             Dependency(
-                name=canonicalize_name(name[0]),
-                text=f"{canonicalize_name(name[0])}{wanted.specifier}" if wanted else text,
-                versions=wanted.specifier.to_range() if wanted and not wanted.url else None,
+                name=name,
+                text=f"{name}{wanted.specifier}" if wanted else text,
+                versions=versions,
                 need=need,
                 source=source,
                 start=start,
-                end=min(start + len(text), len(source.text)),
+                end=min(start + len(written), len(source.text)),
                 home=posixpath.dirname(source.path) if home is None else home,
                 group=group,
-                is_conditional=bool(wanted and wanted.marker),
-                is_pin=bool(re.search(r"==[^*,;]+($|;)", text.partition(";")[0])),
-                problem="" if wanted else f"`{text[:80]}` is no valid requirement",
+                platforms=where,
+                is_constraint=is_constraint,
+                is_pin=any(s.operator[:2] == "==" and "*" not in s.version for s in specifiers),
+                problem=problem,
             )
         )
+
+    def include(self, source: Source, path: str, extra: str) -> None:
+        self.included.append((source, path, extra))
+
+    def complain(self, source: Source, cause: str, offset: int = 0) -> None:
+        """Of one part of a file, whose other parts still count."""
+        self.problems.setdefault(source.path, UnreadableError(cause, source.position(offset)[0]))
+
+    def typed(self, source: Source, table: Any, keys: Sequence[str], kind: type[T]) -> T:
+        """The list or table under the keys. It is empty where absent, or of another type."""
+        depth = 0
+        try:
+            for key in keys:
+                if (table := convert(table, dict).get(key)) is None:
+                    return kind()
+                depth += 1
+            return convert(table, kind)
+        except ValidationError as error:
+            cause = f"`{'.'.join(keys[:depth])}` has the wrong type ({error})"
+            self.complain(source, cause, key_span(source, keys[:depth])[0])
+            return kind()
 
     def add_pytest(self, source: Source, paths: str, files: str) -> None:
         self.test_paths.update(beside(source, each) for each in paths.split())
@@ -77,24 +123,42 @@ class Declarations(Struct):
 
 
 def need_of_extra(name: str) -> Need:
-    return Need.EXTRA if _FOR_DEVELOPERS.isdisjoint(words_of(name)) else Need.DEVELOPMENT
+    if not name:
+        return Need.REQUIRED
+    return Need.EXTRA if FOR_DEVELOPERS.isdisjoint(words_of(name)) else Need.DEVELOPMENT
 
 
 def beside(source: Source, path: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(source.path), path))
 
 
-def offset_of(text: str, source: Source) -> int:
-    """Where a requirement stands; in a list of them if possible, since a name may be the same."""
-    wanted = re.escape(text)
-    for pattern in (
-        rf"""(?:dependencies|requires)"?\s*=\s*\[(?:[^]"']|"[^"]*"|'[^']*')*?["']({wanted})["']""",
-        rf"""[\[,\n]\s*["']({wanted})["']""",
-        rf"(?<![\w-])({wanted})(?![\w-])",
-    ):
-        if found := re.search(pattern, source.text):
-            return found.start(1)
-    return 0
+def key_span(source: Source, keys: Sequence[str]) -> tuple[int, int]:
+    """Where the last of some nested keys stands, or else the nearest around it."""
+    span, names = (0, 0), [rf"""["']?{re.escape(key)}["']?""" for key in keys]
+    for depth in range(len(names), 0, -1):
+        header = r"[ \t]*\.[ \t]*".join(names[:depth])
+        if found := re.search(rf"(?m)^[ \t]*(\[[ \t]*{header}[ \t]*\])", source.text):
+            span, names = found.span(1), names[depth:]
+            break
+    for name in names:
+        span = _search(rf"(?<![\w-])({name})[ \t]*[=:.\]]", source, span[1]) or span
+    return span
+
+
+def offset_of(text: str, source: Source, after: int) -> int:
+    """Where a requirement next stands. One that is written with escapes is found by its start."""
+    start = re.split(r"""["'\\\n]""", text.strip())[0]
+    return (_search(rf"(?<![\w-])({re.escape(start)})(?![\w.-])", source, after) or (after,))[0]
+
+
+def _search(pattern: str, source: Source, after: int) -> tuple[int, int] | None:
+    """The first match that is not commented out. A script's whole table is behind one `#`."""
+    text = source.text
+    for found in re.compile(pattern).finditer(text, after):
+        before = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
+        if not re.search(r"(?<!\S)#", before.removeprefix("#" * source.is_code)):
+            return found.span(1)
+    return None
 
 
 def toml_table(data: bytes) -> dict[str, Any]:
@@ -102,6 +166,8 @@ def toml_table(data: bytes) -> dict[str, Any]:
         return parse_toml(data, "it is not valid TOML")
     except AuditError as error:
         raise UnreadableError(str(error)) from error
+    except ValueError as error:  # a number of thousands of digits
+        raise UnreadableError(f"it is not valid TOML: {error}") from error
 
 
 def at(table: Any, key: str) -> Any:
@@ -110,14 +176,11 @@ def at(table: Any, key: str) -> Any:
     return table
 
 
-def tables_at(table: Any, key: str) -> dict[str, Any]:
-    return found if isinstance(found := at(table, key), dict) else {}
-
-
 def strings(*values: object) -> Iterator[str]:
     """Every string in the values, however deep."""
-    for value in values:
-        if isinstance(value, str):
+    pending = list(reversed(values))
+    while pending:
+        if isinstance(value := pending.pop(), str):
             yield value
-        elif isinstance(value, list | tuple | dict):
-            yield from strings(*(value.values() if isinstance(value, dict) else value))
+        elif isinstance(value, list | dict):
+            pending += reversed(value.values() if isinstance(value, dict) else value)

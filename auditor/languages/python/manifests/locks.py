@@ -2,13 +2,22 @@
 
 import posixpath
 import re
+from collections import defaultdict
+
+from msgspec import Struct
 
 from auditor.base.dependencies import Need
 from auditor.base.source import Source
-from auditor.languages.python.manifests.declarations import Declarations, at, toml_table
+from auditor.languages.python.manifests.declarations import Declarations, toml_table
 
-_NAME = re.compile(r"(uv|poetry|pdm)\.lock|pylock(\.[^.]+)?\.toml")
-_ENTRY = re.compile(r"""^name *= *["']([^"']+)["']""", re.MULTILINE)
+_NAME = re.compile(r"(uv|poetry|pdm|.+\.py)\.lock|pylock(\.[^.]+)?\.toml")
+_ENTRY = re.compile(r"""^[ \t]*["']?name["']?[ \t]*=[ \t]*["']([^"']+)["']""", re.MULTILINE)
+
+
+class _Package(Struct):
+    name: str
+    version: str = ""
+    """A folder or a repository may have none."""
 
 
 def is_lock(path: str) -> bool:
@@ -17,9 +26,16 @@ def is_lock(path: str) -> bool:
 
 def read(source: Source, declared: Declarations) -> None:
     table = toml_table(source.data)
-    starts = {each[1]: each.start(1) for each in _ENTRY.finditer(source.text)}
-    packages = table.get("package") or table.get("packages")
-    for package in packages if isinstance(packages, list) else ():
-        name, version = at(package, "name"), at(package, "version")
-        if isinstance(name, str) and isinstance(version, str):
-            declared.require(f"{name}=={version}", source, Need.LOCKED, start=starts.get(name, 0))
+    script = source.path.removesuffix(".lock") if source.path.endswith(".py.lock") else None
+    starts = defaultdict(list)
+    for entry in _ENTRY.finditer(source.text):
+        starts[entry[1]].append(entry.start(1))
+    key = "packages" if source.path.endswith(".toml") else "package"
+    for package in declared.typed(source, table, [key], list[_Package]):
+        start = starts[package.name].pop(0) if starts[package.name] else 0
+        if package.version:
+            text = f"{package.name}=={package.version}"
+            declared.require(text, source, Need.LOCKED, start=start, home=script)
+    for each in declared.dependencies:
+        if each.problem:
+            declared.complain(each.source, each.problem, each.start)

@@ -1,59 +1,99 @@
 """Poetry's own tables of dependencies, and its notation for ranges."""
 
 import posixpath
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import or_
 from typing import Any
 
+from msgspec import Struct, convert, structs
 from packaging.ranges import VersionRange
 from packaging.utils import canonicalize_name
 
-from auditor.base.dependencies import Dependency, Need, releases
+from auditor.base.dependencies import PYTHONS, Dependency, Need, platforms, releases
 from auditor.base.source import Source
-from auditor.languages.python.manifests.declarations import strings, tables_at
+from auditor.languages.python.manifests.declarations import (
+    Declarations,
+    at,
+    key_span,
+    need_of_extra,
+    strings,
+)
 
+_POETRY = ("tool", "poetry")
 _ADDRESSES = {"git", "path", "url", "file"}
 
 
-def dependencies(source: Source, table: dict[str, Any]) -> Iterator[Dependency]:
-    groups = tables_at(table, "tool.poetry.group").values()
-    for wanted, need in (
-        (tables_at(table, "tool.poetry.dependencies"), Need.REQUIRED),
-        (tables_at(table, "tool.poetry.dev-dependencies"), Need.DEVELOPMENT),
-        *((tables_at(each, "dependencies"), Need.DEVELOPMENT) for each in groups),
+class _Options(Struct):
+    version: str = "*"
+    python: str = ""
+    platform: str = ""
+    markers: str = ""
+
+
+def read(source: Source, table: dict[str, Any], declared: Declarations) -> None:
+    # Beside `project.dependencies`, Poetry's own table only steers the lock.
+    main = Need.LISTED if at(table, "project.dependencies") else Need.REQUIRED
+    extras = {
+        extra: set(map(canonicalize_name, strings(names)))
+        for extra, names in declared.typed(source, table, (*_POETRY, "extras"), dict).items()
+    }
+    groups = declared.typed(source, table, (*_POETRY, "group"), dict)
+    for group, section in (
+        ("main", (*_POETRY, "dependencies")),
+        ("dev", (*_POETRY, "dev-dependencies")),
+        *((each, (*_POETRY, "group", each, "dependencies")) for each in groups),
     ):
-        for name, forms in wanted.items():
-            for form in forms if isinstance(forms, list) else [forms]:
-                options = form if isinstance(form, dict) else {"version": form}
-                yield _dependency(source, name, options, need, isinstance(forms, list))
+        for name, form in _forms(declared.typed(source, table, section, dict)):
+            found = _dependency(source, (*section, name), form)
+            if group != "main":
+                uses = [(Need.DEVELOPMENT, group)]
+            elif form.get("optional"):
+                named = [extra for extra, names in extras.items() if found.name in names]
+                uses = [(need_of_extra(extra), extra) for extra in named] or [(Need.EXTRA, "")]
+            else:
+                uses = [(main, "")]
+            declared.dependencies += (structs.replace(found, need=n, group=g) for n, g in uses)
 
 
-def _dependency(
-    source: Source, name: str, options: dict[str, Any], need: Need, is_conditional: bool
-) -> Dependency:
-    constraint, versions, problem = next(strings(options.get("version")), "*"), None, ""
+def _forms(wanted: dict[str, Any]) -> Iterator[tuple[str, dict[str, Any]]]:
+    for name, forms in wanted.items():
+        for form in forms if isinstance(forms, list) else [forms]:
+            yield name, form if isinstance(form, dict) else {"version": form}
+
+
+def _dependency(source: Source, keys: Sequence[str], form: dict[str, Any]) -> Dependency:
+    name, options, versions, where, problem = keys[-1], _Options(), None, None, ""
     try:
-        versions = _range(constraint) if _ADDRESSES.isdisjoint(options) else None
-    except ValueError:
-        problem = f"`{constraint[:80]}` is no valid range"
-    written = rf"""["']?{re.escape(name)}["']?"""
-    key = re.search(
-        rf"^[ \t]*({written}\s*[=.].*|\[.*dependencies\.{written}\].*)", source.text, re.M
-    )
+        options = convert(form, _Options)
+        where = _platforms(options)
+        versions = _range(options.version) if _ADDRESSES.isdisjoint(form) else None
+    except (ValueError, KeyError, RecursionError) as error:
+        cause = str(error).partition("\n")[0][:120]
+        problem = f"`{name}` has no valid range ({cause})"
+    start = key_span(source, keys)[0]
     return Dependency(
         name=canonicalize_name(name),
-        text=f"{name} {constraint}",
+        text=f"{name} {options.version}",
         versions=versions,
-        need=Need.EXTRA if options.get("optional") else need,
+        need=Need.REQUIRED,
         source=source,
-        start=key.start(1) if key else 0,
-        end=key.end(1) if key else 0,
+        start=start,
+        end=f"{source.text}\n".index("\n", start),
         home=posixpath.dirname(source.path),
-        is_conditional=is_conditional,
+        platforms=where,
         problem=problem,
     )
+
+
+def _platforms(options: _Options) -> frozenset[str] | None:
+    markers = [options.markers] if options.markers else []
+    if options.platform:
+        markers.append(f"sys_platform == {options.platform!r}")
+    if options.python:
+        pythons = " ".join(filter(_range(options.python).contains, PYTHONS))
+        markers.append(f"python_version in {pythons!r}")
+    return frozenset.intersection(*map(platforms, markers)) if markers else None
 
 
 def _range(constraint: str) -> VersionRange:

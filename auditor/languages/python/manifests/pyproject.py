@@ -2,30 +2,30 @@
 
 import posixpath
 import re
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal
 
 from auditor.base.dependencies import Need
+from auditor.base.errors import UnreadableError
 from auditor.base.source import Source
 from auditor.languages.python.manifests import poetry
 from auditor.languages.python.manifests.declarations import (
+    PRIVATE,
     PYTEST_KEYS,
     Declarations,
     at,
-    beside,
+    key_span,
     need_of_extra,
+    offset_of,
     strings,
-    tables_at,
     toml_table,
 )
 
-_SCRIPT_BLOCK = re.compile(r"^# /// script\n((?:#(?: .*)?\n)+?)# ///$", re.MULTILINE)
-_NEEDS = {
-    "project.dependencies": Need.REQUIRED,
-    "dependency-groups": Need.DEVELOPMENT,
-    "tool.uv.dev-dependencies": Need.DEVELOPMENT,
-    "tool.pdm.dev-dependencies": Need.DEVELOPMENT,
-    "tool.uv.constraint-dependencies": Need.LISTED,
-}
+_SCRIPT_START = re.compile(r"^# /// script[ \t]*$", re.MULTILINE)
+_SCRIPT_BODY = re.compile(r"\n((?:#.*\n)*?)# ///[ \t]*$", re.MULTILINE)
+_CONSTRAINTS = ("tool", "uv", "constraint-dependencies")
+_DYNAMIC = ("tool", "setuptools", "dynamic")
+_SWITCHES = ("tool.uv.package", "tool.poetry.package-mode", "tool.pdm.distribution")
 _PACKAGE_KEYS = (
     "project.scripts",
     "tool.setuptools.packages.find.include",
@@ -36,33 +36,63 @@ _PACKAGE_KEYS = (
 
 def read(source: Source, declared: Declarations) -> None:
     table = toml_table(source.data)
-    for key, need in _NEEDS.items():
-        for text in strings(at(table, key)):
-            declared.require(text, source, need)
-    for extra, texts in tables_at(table, "project.optional-dependencies").items():
-        for text in strings(texts):
-            declared.require(text, source, need_of_extra(extra), group=extra)
-    declared.dependencies += poetry.dependencies(source, table)
+    for keys, need, group in _lists(source, table, declared):
+        after = key_span(source, keys)[1]
+        for text in _texts(source, table, keys, declared):
+            start, narrows = offset_of(text, source, after), keys == _CONSTRAINTS
+            declared.require(text, source, need, start=start, group=group, is_constraint=narrows)
+    poetry.read(source, table, declared)
     _read_dynamic(source, table, declared)
     _read_layout(source, table, declared)
-    if _is_published(table):
-        declared.published.add(posixpath.dirname(source.path))
+    if _is_built(table):
+        declared.built.add(posixpath.dirname(source.path))
+    if _is_private(table):
+        declared.private.add(posixpath.dirname(source.path))
 
 
 def read_script(source: Source, declared: Declarations) -> None:
-    for block in _SCRIPT_BLOCK.findall(source.text)[:1]:
-        table = toml_table(re.sub(r"(?m)^# ?", "", block).encode())
-        for text in strings(table.get("dependencies")):
-            declared.require(text, source, Need.REQUIRED, home=source.path)
+    if not (opening := _SCRIPT_START.search(source.text)):
+        return
+    if not (body := _SCRIPT_BODY.match(source.text, opening.end())):
+        line = source.position(opening.start())[0]
+        raise UnreadableError("its `# /// script` comment does not end with `# ///`", line)
+    table = toml_table(re.sub(r"(?m)^# ?", "", body[1]).encode())
+    after = offset_of("dependencies", source, opening.end())
+    for text in declared.typed(source, table, ["dependencies"], list[str]):
+        start = offset_of(text, source, after)
+        declared.require(text, source, Need.REQUIRED, start=start, home=source.path)
+
+
+def _lists(
+    source: Source, table: dict[str, Any], declared: Declarations
+) -> Iterator[tuple[tuple[str, ...], Need, str]]:
+    """The keys of each list of requirements, with its need and group."""
+    yield ("project", "dependencies"), Need.REQUIRED, ""
+    yield _CONSTRAINTS, Need.LISTED, ""
+    yield ("tool", "uv", "dev-dependencies"), Need.DEVELOPMENT, "dev"
+    extras = ("project", "optional-dependencies")
+    for extra in declared.typed(source, table, extras, dict):
+        yield (*extras, extra), need_of_extra(extra), extra
+    for groups in (("dependency-groups",), ("tool", "pdm", "dev-dependencies")):
+        for group in declared.typed(source, table, groups, dict):
+            yield (*groups, group), Need.DEVELOPMENT, group
+
+
+def _texts(
+    source: Source, table: dict[str, Any], keys: Sequence[str], declared: Declarations
+) -> list[str]:
+    if keys[0] != "dependency-groups":
+        return declared.typed(source, table, keys, list[str])
+    entries = declared.typed(source, table, keys, list[str | dict[Literal["include-group"], str]])
+    return [each for each in entries if isinstance(each, str)]
 
 
 def _read_dynamic(source: Source, table: dict[str, Any], declared: Declarations) -> None:
-    home = posixpath.dirname(source.path)
-    for path in strings(at(table, "tool.setuptools.dynamic.dependencies")):
-        declared.included[beside(source, path)] = Need.REQUIRED, "", home
-    for extra, paths in tables_at(table, "tool.setuptools.dynamic.optional-dependencies").items():
+    dynamic = declared.typed(source, table, _DYNAMIC, dict)
+    extras = declared.typed(source, table, (*_DYNAMIC, "optional-dependencies"), dict)
+    for extra, paths in (("", dynamic.get("dependencies")), *extras.items()):
         for path in strings(paths):
-            declared.included[beside(source, path)] = need_of_extra(extra), extra, home
+            declared.include(source, path, extra)
 
 
 def _read_layout(source: Source, table: dict[str, Any], declared: Declarations) -> None:
@@ -78,9 +108,13 @@ def _read_layout(source: Source, table: dict[str, Any], declared: Declarations) 
         declared.add_pytest(source, paths, files)
 
 
-def _is_published(table: dict[str, Any]) -> bool:
-    switches = ("tool.uv.package", "tool.poetry.package-mode", "tool.pdm.distribution")
+def _is_built(table: dict[str, Any]) -> bool:
+    """Only an install makes a command, and installers supply a build system where none is named."""
+    has_commands = bool(at(table, "project.scripts") or at(table, "tool.poetry.scripts"))
+    return "build-system" in table or has_commands or any(at(table, key) for key in _SWITCHES)
+
+
+def _is_private(table: dict[str, Any]) -> bool:
     classifiers = strings(at(table, "project.classifiers"), at(table, "tool.poetry.classifiers"))
-    is_private = any(each.startswith("Private ::") for each in classifiers)
-    is_switched_off = any(at(table, key) is False for key in switches)
-    return "build-system" in table and not is_private and not is_switched_off
+    is_switched_off = any(at(table, key) is False for key in _SWITCHES)
+    return is_switched_off or any(each.startswith(PRIVATE) for each in classifiers)
