@@ -107,6 +107,7 @@ class Spread(Node):
 class Call(Node):
     callee: Syntax
     arguments: list[Syntax]
+    is_awaited: bool = False
 
     def children(self) -> Sequence[Syntax]:
         return (self.callee, *self.arguments)
@@ -138,6 +139,8 @@ class Embedded(Node):
 class Compare(Node):
     relations: list[Relation]
     operands: list[Syntax]
+    is_attribute: bool = False
+    """It asks whether an object has an attribute, and not whether a collection has a member."""
 
     def links(self) -> Iterator[tuple[Syntax, Relation, Syntax]]:
         for relation, (left, right) in zip(self.relations, pairwise(self.operands), strict=True):
@@ -158,6 +161,8 @@ class Logic(Node):
 class Operation(Node):
     operator: Operator
     operands: list[Syntax]
+    spelled: str = ""
+    """The function or method that does it, where what it gives is not alike for all of them."""
 
     def children(self) -> Sequence[Syntax]:
         return self.operands
@@ -181,6 +186,8 @@ class Bind(Node):
     alias: Syntax | None = None
     """The key that a model's field has on the wire."""
     if_absent: bool = False
+    size: int = 0
+    """How many values it demands, where it is unpacked and none may be left over."""
 
     @property
     def name(self) -> str:
@@ -201,6 +208,11 @@ class Import(Node):
     member: str = ""
     level: int = 0
     variable: int = 0
+    origin: Syntax | None = None
+    """Where the module's name is written."""
+
+    def children(self) -> Sequence[Syntax]:
+        return (self.origin,) if self.origin else ()
 
 
 class Branch(Node):
@@ -291,6 +303,7 @@ class Function(Node):
     kind: typing.Literal["plain", "constructor", "property", "abstract", "fixture"] = "plain"
     """A fixture's value is given to the tests that have a parameter of its name."""
     variable: int = 0
+    is_async: bool = False
 
     def children(self) -> Sequence[Syntax]:
         returns = (self.annotation,) if self.annotation else ()

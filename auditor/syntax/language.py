@@ -17,6 +17,22 @@ class Library(Struct, frozen=True, kw_only=True):
     """Modules whose types say nothing of a value."""
     wrappers: Collection[str]
     """Generic types that have the members of their argument."""
+    lists: Collection[str]
+    tuples: Collection[str]
+    streams: Collection[str]
+    """Generic types that stand for their argument, or for a series of it."""
+    copying: Collection[str]
+    """Calls that give an object of the class of their receiver, or else of their first argument."""
+    waiting: Collection[str]
+    """Calls that give their last argument's result, or a list of such."""
+    adding: Collection[str]
+    """Methods that put their last argument into a collection."""
+    constructor: str
+    probing: Collection[str]
+    """Calls and attributes that tell which release of a package is installed."""
+    import_errors: Collection[str]
+    misfit_errors: Collection[str]
+    """What is raised where an object has no such member, or a function no such parameter."""
     plain_bases: Collection[str]
     """Base classes that add no field."""
     records: Collection[str]

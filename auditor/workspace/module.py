@@ -52,6 +52,8 @@ class Module:
                 bindings[parent.variable].append(parent)
                 names[parent.member].append(parent)
                 self.imports.append(parent)
+            elif type(parent) is ir.Operation and parent.spelled:
+                names[parent.spelled].append(parent)
 
     def _index_literal(self, node: ir.Literal, parent: ir.Syntax) -> None:
         value = node.value

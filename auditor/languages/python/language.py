@@ -15,6 +15,29 @@ _BUILTIN_ERRORS = {
 _LIBRARY = Library(
     untyped={"typing", "typing_extensions", "collections"},
     wrappers={"Optional", "Annotated", "Union", "type", "Final", "ClassVar"},
+    lists={"list", "List", "Sequence", "set", "Set", "frozenset", "Collection", "deque"},
+    tuples={"tuple", "Tuple"},
+    streams={
+        *("Iterable", "Iterator", "Generator", "AsyncIterable", "AsyncIterator", "AsyncGenerator"),
+        *("Awaitable", "Coroutine", "Future", "Task", "Callable", "Type", "Queue"),
+        *("ContextManager", "AsyncContextManager", "AbstractAsyncContextManager"),
+    },
+    copying={
+        *("copy", "deepcopy", "model_copy", "model_validate", "model_validate_json", "result"),
+        *("model_construct", "__aenter__", "__enter__", "reversed", "sorted", "iter", "aclosing"),
+    },
+    waiting={
+        *("enter_async_context", "enter_context", "run_until_complete", "run_coroutine_threadsafe"),
+        *("wait_for", "create_task", "gather", "filter"),
+    },
+    adding={"append", "add", "insert", "appendleft", "put", "put_nowait"},
+    constructor="__init__",
+    probing={
+        *("version", "distribution", "get_distribution", "find_spec", "signature"),
+        *("__version__", "model_fields"),
+    },
+    import_errors={"ImportError", "ModuleNotFoundError"},
+    misfit_errors={"AttributeError", "TypeError", "ValueError"},
     plain_bases={"BaseModel", "TypedDict", "NamedTuple", "Struct", "ABC", "Generic", "object"},
     records={"dict", "Mapping", "MutableMapping", "Dict"},
     choosing={"max", "min", "next"},

@@ -1,3 +1,4 @@
+import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -29,6 +30,7 @@ _RELATIONS: dict[type, ir.Relation] = {
     cst.In: "in",
     cst.NotIn: "not in",
 }
+_QUOTED_TYPE = re.compile(r"[A-Za-z_][\w.,|\[\] ]{0,200}")
 _Interpolated = cst.FormattedString | cst.TemplatedString
 
 
@@ -37,6 +39,7 @@ class ExpressionWalker(Cursor):
 
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        self._in_annotation = False
         self._lowerers: dict[type, Callable[[Any], ir.Syntax]] = {
             cst.Name: self._name,
             cst.Attribute: self._attribute,
@@ -45,7 +48,7 @@ class ExpressionWalker(Cursor):
             cst.Integer: self._number,
             cst.Float: self._number,
             cst.Imaginary: self._number,
-            cst.SimpleString: self._string,
+            cst.SimpleString: self._plain_string,
             cst.ConcatenatedString: self._string,
             cst.FormattedString: self._string,
             cst.TemplatedString: self._string,
@@ -103,9 +106,9 @@ class ExpressionWalker(Cursor):
         return ir.Literal(name.start, name.end, name.name)
 
     def annotation(self, node: cst.Annotation | None) -> ir.Syntax | None:
-        match lowered := self.expression(node.annotation) if node else None:
-            case ir.Literal(value=str(name)) if name.isidentifier():
-                return ir.Name(lowered.start, lowered.end, name)
+        self._in_annotation = True
+        lowered = self.optional(node.annotation if node else None)
+        self._in_annotation = False
         return lowered
 
     def arguments(self, nodes: Sequence[cst.Arg]) -> list[ir.Syntax]:
@@ -156,7 +159,8 @@ class ExpressionWalker(Cursor):
 
     def _subscript(self, node: cst.Subscript) -> ir.Syntax:
         base = self.expression(node.value)
-        start = self.take("[")
+        start, in_annotation = self.take("["), self._in_annotation
+        self._in_annotation &= ir.name_of(base) != "Literal"
         keys = [
             self.expression(each.slice.value)
             if isinstance(each.slice, cst.Index)
@@ -164,6 +168,7 @@ class ExpressionWalker(Cursor):
             for each in node.slice
         ]
         self.take("]")
+        self._in_annotation = in_annotation
         if ir.name_of(base) == "Literal":
             return ir.Operation(base.start, self.at, "one-of", keys)
         key = keys[0] if len(keys) == 1 else ir.Items(start, self.at, keys)
@@ -172,7 +177,9 @@ class ExpressionWalker(Cursor):
     def _call(self, node: cst.Call) -> ir.Syntax:
         callee = self.expression(node.func)
         self.take("(")
+        in_annotation, self._in_annotation = self._in_annotation, False
         arguments = self.arguments(node.args)
+        self._in_annotation = in_annotation
         self.take(")")
         return simplify_call(ir.Call(callee.start, self.at, callee, arguments))
 
@@ -181,6 +188,19 @@ class ExpressionWalker(Cursor):
         if isinstance(node, cst.Imaginary) or len(node.value) > 80:
             return ir.Other(start, self.at, [])
         return number(start, self.at, node.evaluated_value)
+
+    def _plain_string(self, node: cst.SimpleString) -> ir.Syntax:
+        """In an annotation, it is the type that it spells."""
+        if not self._in_annotation or not _QUOTED_TYPE.fullmatch(node.raw_value):
+            return self._string(node)
+        try:
+            quoted = cst.parse_expression(node.raw_value)
+        except cst.ParserSyntaxError:
+            return self._string(node)
+        start = self.take(node.value)
+        end, self.at = self.at, start + len(node.prefix + node.quote)
+        lowered, self.at = self.expression(quoted), end
+        return lowered
 
     def _string(self, node: cst.BaseExpression) -> ir.Syntax:
         pieces = []
@@ -328,7 +348,10 @@ class ExpressionWalker(Cursor):
         return ir.Function(start, self.at, "", [], parameters, body)
 
     def _await(self, node: cst.Await) -> ir.Syntax:
-        return self.expression(node.expression)
+        awaited = self.expression(node.expression)
+        if isinstance(awaited, ir.Call):
+            awaited.is_awaited = True
+        return awaited
 
     def _yield(self, node: cst.Yield) -> ir.Syntax:
         start = self.take("yield")

@@ -68,11 +68,13 @@ def simplify_call(call: ir.Call) -> ir.Syntax:
         case _ if name in _CALLING and len(arguments) > (at := _CALLING[name]):
             return ir.Call(start, end, arguments[at], arguments[at + 1 :])
         case _, [ir.Call() as awaited, *options] if name in _WAITING or _is_in(call, "asyncio.run"):
+            awaited.is_awaited = True
             return _with_remainder(ir.Operation(start, end, "convert", [awaited]), options)
         case _, [ir.Literal(value=str(module)), *_] if name in _IMPORTING and module[:1] != ".":
             return ir.Import(start, end, "", module)
         case ir.Get(base=base), _ if name in _METHODS and (name[:5] == "model" or not arguments):
-            return _with_remainder(ir.Operation(start, end, _METHODS[name], [base]), arguments)
+            made = ir.Operation(start, end, _METHODS[name], [base], name)
+            return _with_remainder(made, arguments)
         case _, [value, *options] if name == "dumps":
             encoded = ir.Operation(start, end, "serialize", [value])
             return _with_remainder(encoded, options)
@@ -105,7 +107,7 @@ def _method(call: ir.Call, base: ir.Syntax, name: str) -> ir.Syntax:
         case "startswith", [prefix]:
             return ir.Compare(start, end, ["starts with"], [base, prefix])
         case _, [ir.Literal(value=str())] if _METHODS.get(name) == "convert":
-            return ir.Operation(start, end, "convert", [base])
+            return ir.Operation(start, end, "convert", [base], name)
         case "cast" | "copy" | "deepcopy" | "asdict", _:
             return _function(call, name)
     return call
@@ -123,9 +125,9 @@ def _function(call: ir.Call, name: str) -> ir.Syntax:
         case "isinstance", [_, _]:
             return ir.Operation(start, end, "instance-of", call.arguments)
         case "hasattr", [base, key]:
-            return ir.Compare(start, end, ["in"], [key, base])
+            return ir.Compare(start, end, ["in"], [key, base], True)
         case _, [value] if name in _FUNCTIONS:
-            return ir.Operation(start, end, _FUNCTIONS[name], [value])
+            return ir.Operation(start, end, _FUNCTIONS[name], [value], name)
         case _, [ir.Items(items=items)] if name in _COLLECTIONS:
             return ir.Items(start, end, items)
         case _, [value] if name in _COLLECTIONS:
@@ -194,7 +196,8 @@ def assign(target: ir.Syntax, value: ir.Syntax, start: int, end: int) -> list[ir
         pairs = zip(target.items, value.items, strict=True)
         return [bind for name, part in pairs for bind in assign(name, part, start, end)]
     whole = f"<{target.start}>"
-    binds: list[ir.Syntax] = [ir.Bind(start, end, ir.Name(start, start, whole), value)]
+    size = 0 if any(isinstance(each, ir.Spread) for each in target.items) else len(target.items)
+    binds: list[ir.Syntax] = [ir.Bind(start, end, ir.Name(start, start, whole), value, size=size)]
     for index, name in enumerate(target.items):
         part = ir.Get(end, end, ir.Name(end, end, whole), ir.Literal(end, end, index))
         binds += assign(name.value if isinstance(name, ir.Spread) else name, part, start, end)

@@ -1,4 +1,5 @@
 from collections.abc import Callable, Sequence
+from copy import copy
 from typing import Any
 
 import libcst as cst
@@ -104,28 +105,36 @@ class StatementWalker(ExpressionWalker):
             return f"{self._dotted(node.value)}.{self._dotted(node.attr)}"
         return self.identifier(cst.ensure_type(node, cst.Name)).name
 
+    def _module(self, node: cst.BaseExpression) -> tuple[str, ir.Other]:
+        module = self._dotted(node)
+        return module, ir.Other(self.at - len(module), self.at, [])
+
     def _import(self, node: cst.Import | cst.LazyImport) -> _Block:
         start = self.take("import")
         imports: _Block = []
         for alias in node.names:
-            module = self._dotted(alias.name)
-            if alias.asname:
-                name = self._dotted(alias.asname.name)
+            module, origin = self._module(alias.name)
+            name = self._dotted(alias.asname.name) if alias.asname else module.partition(".")[0]
+            if alias.asname or name == module:
+                imports.append(ir.Import(start, self.at, name, module, origin=origin))
             else:
-                name = module = module.partition(".")[0]
-            imports.append(ir.Import(start, self.at, name, module))
+                imports.append(ir.Import(start, self.at, "", module, origin=origin))
+                imports.append(ir.Import(start, self.at, name, name))
         return imports
 
     def _import_from(self, node: cst.ImportFrom | cst.LazyImportFrom) -> _Block:
         start = self.take("from")
-        module, level = self._dotted(node.module) if node.module else "", len(node.relative)
+        module, origin = self._module(node.module) if node.module else ("", None)
+        level = len(node.relative)
         if isinstance(node.names, cst.ImportStar):
-            return [ir.Import(start, self.take("*") + 1, "*", module, "*", level)]
+            return [ir.Import(start, self.take("*") + 1, "*", module, "*", level, origin=origin)]
         imports: _Block = []
         for alias in node.names:
             member = self.identifier(cst.ensure_type(alias.name, cst.Name))
             name = self._dotted(alias.asname.name) if alias.asname else member.name
-            imports.append(ir.Import(member.start, self.at, name, module, member.name, level))
+            imports.append(
+                ir.Import(member.start, self.at, name, module, member.name, level, 0, copy(origin))
+            )
         return imports
 
     def _return(self, node: cst.Return) -> _Block:
@@ -188,7 +197,9 @@ class StatementWalker(ExpressionWalker):
                          for each in node.elements]  # fmt: skip
                 tests += [self.expression(node.rest)] if node.rest else []
             case cst.MatchClass():
-                tests = [ir.Other(start, start, [self.expression(node.cls)])]
+                kind = self.expression(node.cls)
+                operands = [subject(kind.start), kind]
+                tests = [ir.Operation(kind.start, kind.end, "instance-of", operands)]
                 tests += [self._pattern(each, _unknown) for each in node.patterns]
                 tests += [self._member(self.key(each.key), each.pattern, subject)
                           for each in node.kwds]  # fmt: skip
@@ -260,6 +271,7 @@ class StatementWalker(ExpressionWalker):
         returns = self.annotation(node.returns)
         body = self._scope(node.body, is_class=False)
         function = ir.Function(start, self.at, name, decorators, parameters, body, returns)
+        function.is_async = node.asynchronous is not None
         return [with_kind(function, is_method=is_method)]
 
     def _class(self, node: cst.ClassDef) -> _Block:

@@ -1,0 +1,1 @@
+"""What the releases of an SDK break, as data."""

@@ -1,0 +1,79 @@
+"""The schema of an SDK's table. `docs/sdks.md` describes each key for those who write one.
+
+A symbol is a dotted path. With `()` after it, it is what a call gives; with `[]` or `{}`, a list or
+a record of that.
+"""
+
+from typing import Literal
+
+from packaging.version import Version
+
+from auditor.spec.model import Table
+
+Kind = Literal[
+    "name",
+    "member",
+    "argument",
+    "other-argument",
+    "position",
+    "required",
+    "generic",
+    "size",
+    "dump",
+    "value",
+    "awaited",
+    "caught",
+    "package",
+    "handler",
+    "key",
+    "kept",
+]
+
+
+class Break(Table, frozen=True, eq=False):
+    kind: Kind
+    of: tuple[str, ...] = ()
+    names: dict[str, str] = {}
+    """Each with its new spelling, or ""."""
+    rule: str = ""
+    effect: str = ""
+    instead: str = ""
+    is_rename: bool = False
+    """The new spelling is all that a use needs."""
+    safe_from: str = ""
+    """The first release that has the new spelling, where that is an old one."""
+    number: int | None = None
+    types: tuple[str, ...] = ()
+    values: tuple[int | str, ...] = ()
+    known: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+    guards: tuple[str, ...] = ()
+    feature: str = ""
+    is_mild: bool = False
+
+
+class Release(Table, frozen=True, eq=False):
+    format: Literal[1]
+    sdk: str
+    release: str
+    package: str
+    guide: str = ""
+    breaks: tuple[Break, ...] = ()
+    added: tuple[str, ...] = ()
+    """The names that no earlier release has."""
+    aliases: dict[str, str] = {}
+    gives: dict[str, tuple[str, ...]] = {}
+    bridged: dict[str, tuple[str, ...]] = {}
+    """The old members of another SDK that can still be read once this one is imported."""
+
+    def __post_init__(self) -> None:
+        for release in (self.release, *(each.safe_from or "0" for each in self.breaks)):
+            Version(release)
+
+    @property
+    def title(self) -> str:
+        return f"{self.sdk} {self.release}"
+
+    @property
+    def cap(self) -> str:
+        return f"{self.sdk}<{self.release.removesuffix('.0').removesuffix('.0')}"
