@@ -66,16 +66,19 @@ def plan_repair(outcome: Outcome) -> Repair:
         raise AuditError("an archive cannot be fixed; unpack it first")
     covers = outcome.job.target.covers
     fixable = [f for f in outcome.findings if f.fixable and all(covers(e.path) for e in f._edits)]
+    port = [each for each in fixable if each._together]
+    groups = [[each] for each in fixable if not each._together]
+    groups += [port] * bool(port and len(port) == port[0]._together)
     best = Repair(outcome, outcome, {}, 0)
-    if not fixable:
+    if not groups:
         return best
     unfiltered = outcome.job.run(use_baseline=False) if outcome.baselined else outcome
-    if whole := _attempt(outcome, unfiltered, fixable):
+    if whole := _attempt(outcome, unfiltered, [f for group in groups for f in group]):
         return whole
     approved: list[Finding] = []
-    for finding in fixable:
-        if repair := _attempt(outcome, unfiltered, [*approved, finding]):
-            best, approved = repair, [*approved, finding]
+    for group in groups:
+        if repair := _attempt(outcome, unfiltered, approved + group):
+            best, approved = repair, approved + group
     return best
 
 

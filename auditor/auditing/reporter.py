@@ -30,8 +30,10 @@ def to_finding(report: Report, check: str, modules: Modules, spec: Spec) -> Find
         related=tuple(
             sorted(related.values(), key=lambda each: (labels.index(each.message), each))
         ),
-        cite=citation(report.cite, spec) if report.cite else None,
+        cite=_cited(report.cite, spec),
         _edits=tuple(dict.fromkeys(chain(*edits))) if all(edits) else (),
+        _together=report.together,
+        _cap=report.cap,
         _is_undecided=report.is_undecided,
         fingerprint=repr((check, report.rule, primary.path, owners, str(report.subject))),
     )
@@ -47,6 +49,12 @@ def citation(item: str, spec: Spec) -> Citation:
         title=spec.item_title(item),
         url=spec.url and spec.url + spec.changelog[item].page,
     )
+
+
+def _cited(source: str | Citation, spec: Spec) -> Citation | None:
+    if isinstance(source, Citation):
+        return source
+    return citation(source, spec) if source else None
 
 
 def _owners(node: ir.Syntax) -> list[str]:

@@ -58,6 +58,8 @@ class Finding:
     fingerprint: str = ""
     """The same after reformatting or moving lines, and unique within one result."""
     _edits: tuple[Edit, ...] = field(default=(), repr=False, compare=False)
+    _together: int = field(default=0, repr=False, compare=False)
+    _cap: str = field(default="", repr=False, compare=False)
     _is_undecided: bool = field(default=False, repr=False, compare=False)
 
     @property

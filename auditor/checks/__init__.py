@@ -2,7 +2,16 @@
 
 from collections.abc import Callable, Iterator
 
-from auditor.checks import codes, dependencies, envelopes, files, negotiation, oracles, revision
+from auditor.checks import (
+    codes,
+    dependencies,
+    envelopes,
+    files,
+    negotiation,
+    oracles,
+    revision,
+    sdk,
+)
 from auditor.checks.report import Report
 from auditor.facts import Facts
 from auditor.spec.model import Spec
@@ -26,6 +35,7 @@ CHECKS: dict[str, Check] = {
     "deprecated-feature": revision.deprecated_feature,
     "missing-requirement": revision.missing_requirement,
     "stale-dependency": dependencies.stale_dependency,
+    "stale-sdk-use": sdk.stale_sdk_use,
     "unreadable-file": files.unreadable_file,
 }
 

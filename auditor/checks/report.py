@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from auditor.base.finding import Place, Severity
+from auditor.base.finding import Citation, Place, Severity
 from auditor.facts import Change, Node
 from auditor.facts.context import Doubt
 
@@ -17,10 +17,15 @@ class Report(Struct, frozen=True, kw_only=True):
     message: str
     advice: str = ""
     rule: str = ""
-    cite: str = ""
+    cite: str | Citation = ""
+    """An item of the changelog, or another source."""
     related: Iterable[Label] = ()
     changes: Iterable[Change] = ()
     """The fix. It is offered only if the language can spell every part."""
+    together: int = 0
+    """How many fixes, with this one, are made all at once or not at all."""
+    cap: str = ""
+    """The cap on a dependency that keeps the fault away."""
     subject: object = ""
     """What is at fault, such as a code's value. With the enclosing names, it identifies it."""
     is_undecided: bool = False

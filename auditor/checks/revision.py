@@ -60,8 +60,9 @@ def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A method, header, field or SDK call is used that the revision removed."""
     for name, feature in spec.features.items():
         groups: dict[Severity, list[FeatureUse]] = defaultdict(list)
-        for use in () if feature.removable else facts.features.uses(feature):
-            on_lane = Severity.ERROR if use.lane is Lane.MODERN else Severity.NOTE
+        for use in () if feature.removable else facts.features.uses(name, feature):
+            exposed = Severity.WARNING if use.is_mild else Severity.ERROR
+            on_lane = exposed if use.lane is Lane.MODERN else Severity.NOTE
             groups[on_lane if facts.era.can_be_modern else Severity.WARNING].append(use)
         for severity, uses in groups.items():
             outcome = {
@@ -69,6 +70,8 @@ def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
                 Severity.WARNING: "this stops working when the project moves to that revision",
                 Severity.NOTE: "this is right only as long as older peers alone reach it",
             }[severity]
+            if severity is Severity.WARNING and facts.era.can_be_modern:
+                outcome = "with no other way, this fails for peers that have no older revision"
             is_undecided = severity is Severity.NOTE and any(use.lane is None for use in uses)
             message = f"{spec.name} removed {feature.title} (`{uses[0].name}`); {outcome}."
             yield _feature_report(name, feature, uses, severity, message, is_undecided)
@@ -77,7 +80,7 @@ def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
 def deprecated_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A feature is still valid, but may be removed."""
     for name, feature in spec.features.items():
-        if feature.removable and (uses := facts.features.uses(feature)):
+        if feature.removable and (uses := facts.features.uses(name, feature)):
             message = (
                 f"{spec.name} deprecates {feature.title} (`{uses[0].name}`); the earliest removal "
                 f"is {feature.removable}."

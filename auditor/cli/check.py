@@ -121,4 +121,12 @@ def _fix(outcomes: Sequence[Outcome]) -> list[Outcome]:
         repair.write()
     count, files = sum(each.count for each in repairs), sum(len(each.files) for each in repairs)
     tell(f"Fixed {counted(count, 'finding')} in {counted(files, 'file')}.")
+    left = [f for each in repairs for f in each.after.findings if str(f.severity) != "note"]
+    if any(each._together for each in left):
+        tell(
+            "No name is ported, since they go all together or not at all, and some lie outside "
+            "these paths, are accepted or ignored, or would break something else."
+        )
+    if left:
+        tell(f"Left to do by hand: {counted(len(left), 'finding')}.")
     return [each.after for each in repairs]

@@ -19,6 +19,8 @@ from auditor.facts.negotiation.handshakes import Handshakes
 from auditor.facts.revision.drafts import Drafts
 from auditor.facts.revision.features import Features
 from auditor.facts.revision.requirements import Requirements
+from auditor.facts.sdk.breaks import Breaks
+from auditor.facts.sdk.ports import Ports
 from auditor.facts.tests.oracles import Oracles
 from auditor.facts.tests.wire import WireValue, WireValues
 from auditor.graph.places import Node as Node
@@ -44,7 +46,9 @@ class Facts(Context):
         rules = spec.negotiation
         self.handshakes = rules and Handshakes(self, rules, self._requests, dispatch, self.results)
         self.drafts = Drafts(self, self.results)
-        self.features = Features(self, self._requests, dispatch)
+        self.breaks = Breaks(self)
+        self.ports = Ports(self.breaks)
+        self.features = Features(self, self._requests, dispatch, self.breaks)
         self.requirements = Requirements(self, dispatch, self.results)
 
     @cached_property

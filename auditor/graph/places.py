@@ -19,6 +19,8 @@ Scope = ir.Scope
 Function = ir.Function
 Class = ir.Class
 Definition = ir.Bind
+Call = ir.Call
+Import = ir.Import
 
 _HELPER_SIZE = 250
 _CAPTIONS = ("id", "ids", "reason")
@@ -148,6 +150,18 @@ def conditions(node: Node) -> Iterator[tuple[Node, bool]]:
                 yield earlier, parent.operator == "and"
 
 
+def certainties(node: Node) -> Iterator[tuple[Node, bool]]:
+    """Like `conditions`, with the parts of a test whose outcome follows from that of the whole."""
+    found = list(conditions(node))
+    for child, parent in nav.ancestry(node):
+        if isinstance(parent, ir.Loop) and parent.is_expression and child is parent.body[-1]:
+            found += [(each, True) for each in parent.body[:-1]]
+    for test, outcome in found:  # grows with each part
+        yield test, outcome
+        if isinstance(test, ir.Logic) and test.operator == ("and" if outcome else "or"):
+            found += [_without_not(each, outcome) for each in test.operands]
+
+
 def _without_not(test: Node, outcome: bool) -> tuple[Node, bool]:
     if isinstance(test, ir.Logic) and test.operator == "not":
         return _without_not(test.operands[0], not outcome)
@@ -201,6 +215,10 @@ def is_claimed(node: Node) -> bool:
 
 def must_fail(scope: Scope) -> bool:
     return any(each.must_fail for each in nav.find(ir.Try, scope))
+
+
+def is_expected_to_fail(node: Node) -> bool:
+    return any(getattr(parent, "must_fail", False) for _, parent in nav.ancestry(node))
 
 
 def is_evidence(site: Site) -> bool:

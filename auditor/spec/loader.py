@@ -31,12 +31,21 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
     if path.resolve() in extended_by:
         raise AuditError(f"{path}: `extends` leads back to this file")
     table = read_toml(path)
+    _anchor_changes(table, path)
     if not (base := convert(table.pop("extends", ""), str, str(path), "extends")):
         return table
     base_path = shipped().get(base) or path.parent / base
     if not base_path.is_file():
         raise AuditError(f"{path}: `extends`: `{base}` is neither a file nor a shipped revision")
     return _merged(_read(base_path, (*extended_by, path.resolve())), table)
+
+
+def _anchor_changes(table: dict[str, Any], path: Path) -> None:
+    """An SDK's tables are named from the folder of the file that names them."""
+    for name, sdk in convert(table.get("sdks", {}), dict[str, Any], str(path), "sdks").items():
+        if isinstance(sdk, dict) and "changes" in sdk:
+            files = convert(sdk["changes"], tuple[str, ...], str(path), f"sdks.{name}.changes")
+            sdk["changes"] = [str(path.parent / each) for each in files]
 
 
 def _merged(base: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

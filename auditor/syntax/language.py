@@ -27,9 +27,19 @@ class Library(Struct, frozen=True, kw_only=True):
     """Calls that give their last argument's result, or a list of such."""
     adding: Collection[str]
     """Methods that put their last argument into a collection."""
+    extending: Collection[str]
+    """Methods that put the members of their argument there."""
+    zipping: Mapping[str, int]
+    """Functions that make rows of their arguments' members, each with its first one's column."""
     constructor: str
-    probing: Collection[str]
-    """Calls and attributes that tell which release of a package is installed."""
+    type_checking: str
+    """The flag that holds only while a type checker reads the code."""
+    deferring: str
+    """What a file imports so that its annotations are not evaluated."""
+    lookups: Collection[str]
+    """A file that asks for an attribute in another way than with a dot has one of these words."""
+    probing: Mapping[str, bool]
+    """Calls and attributes that inspect what is installed. True if a package's name is enough."""
     import_errors: Collection[str]
     misfit_errors: Collection[str]
     """What is raised where an object has no such member, or a function no such parameter."""
@@ -43,6 +53,8 @@ class Library(Struct, frozen=True, kw_only=True):
     """So many objects have these that the name does not tell whose one is."""
     observing: Collection[str]
     """Calls that neither send nor change what they are given."""
+    showing: Collection[str]
+    """Like those, but a program may also send a message that way."""
     posting: Collection[str]
     bodies: Collection[str]
     """The named arguments that hold what is posted."""
@@ -62,7 +74,9 @@ class Library(Struct, frozen=True, kw_only=True):
 class Change(Struct, frozen=True):
     """An edit as a check intends it. A language spells it, or finds that it cannot."""
 
-    kind: Literal["replace", "accept too"]
+    kind: Literal["replace", "accept too", "rename", "move", "alias", "via", "pass", "leave open"]
+    """The last six are for a name, an import's module, an import that keeps its own name, a call
+    that goes through a member of its callee, a flag to be passed, and a value that is unpacked."""
     node: ir.Syntax
     old: int | str
     new: int | str

@@ -5,6 +5,7 @@ Every search first narrows the files by their bytes, so most are never parsed.
 
 from collections.abc import Callable, Collection, Iterable, Iterator
 from enum import Enum, auto
+from posixpath import basename, dirname
 
 from auditor.base.errors import UnreadableError
 from auditor.base.source import Source, WordIndex
@@ -141,22 +142,33 @@ class Modules:
         mentioning = self.load(self._words[Part.PRODUCTION].holding(word))
         return [each for each in mentioning if path in self.imported_by(each)]
 
+    def imports_of(self, path: str) -> list[ir.Import]:
+        """The statements of production code that import the file."""
+        found = (each for module in self.importers_of(path) for each in module.imports)
+        return [each for each in found if path in self._named_by(each)]
+
+    def mentioning(self, sources: Iterable[Source]) -> set[Source]:
+        """The files that may import one of these, by themselves or through its package."""
+        found: set[Source] = set()
+        pending = list(sources)
+        for source in pending:  # grows with each package that may pass it on
+            word = self.language.module_word(source.path) or basename(dirname(source.path))
+            fresh = set(self._words[Part.ALL].holding(word.encode())) - found
+            found |= fresh
+            pending += [each for each in fresh if not self.language.module_word(each.path)]
+        return found
+
     def facades_of(self, path: str) -> list[Module]:
         """The importers that do nothing but pass names on."""
         importers = self.importers_of(path)
         return [m for m in importers if all(isinstance(each, ir.Import) for each in m.tree.body)]
 
     def imported_by(self, module: Module) -> set[str]:
-        names = (
-            (each, name)
-            for each in module.imports
-            for name in (each.module, f"{each.module}.{each.member}".lstrip("."))
-        )
-        return set(
-            filter(
-                None, (self.locate(name, module.source.path, each.level) for each, name in names)
-            )
-        )
+        return {path for each in module.imports for path in self._named_by(each)}
+
+    def _named_by(self, node: ir.Import) -> Iterator[str]:
+        names = (node.module, f"{node.module}.{node.member}".lstrip("."))
+        return filter(None, (self.locate(name, path_of(node), node.level) for name in names))
 
     def importing(self, packages: Collection[str]) -> frozenset[Source]:
         """The files that seem to import one of the packages."""

@@ -22,6 +22,8 @@ class Admitted(Struct, frozen=True):
     """The declarations that say so, the SDK's own first."""
     lock: Dependency | None = None
     """What holds an application to one of those releases."""
+    locked: VersionRange | None = None
+    """The releases that it then gets."""
 
 
 class Releases:
@@ -48,21 +50,23 @@ class Releases:
         """The names of all that is declared for the file, SDK or not."""
         homes = {self._home(path), path, *folders(path), ""}
         everything = self._inventory.manifest.declared.dependencies
-        return {each.name for each in everything if each.home in homes}
+        is_test = path in self._inventory.tests
+        own = (each for each in everything if each.home in homes)
+        return {each.name for each in own if is_test or each.need is not Need.DEVELOPMENT}
 
     def _of_sdks(self, dependencies: Iterable[Dependency]) -> list[Dependency]:
         return [d for d in dependencies if d.name in self._sdks and d.versions is not None]
 
-    def _sdk_of(self, dependency: Dependency) -> str:
+    def sdk_of(self, dependency: Dependency) -> str:
         return self._sdks[dependency.name].same_as or dependency.name
 
     def _is_idle(self, each: Dependency, others: Sequence[Dependency]) -> bool:
         """A constraint on an SDK that those which are asked for do not bring."""
         if not each.is_constraint:
             return False
-        asked = {self._sdk_of(d) for d in others if d.home == each.home and not d.is_constraint}
+        asked = {self.sdk_of(d) for d in others if d.home == each.home and not d.is_constraint}
         brought = asked.union(*(self._sdks[name].needs for name in asked))
-        return bool(asked) and self._sdk_of(each) not in brought
+        return bool(asked) and self.sdk_of(each) not in brought
 
     def _home(self, path: str) -> str | None:
         """The nearest that names an SDK. A project's only one holds wherever it lies."""
@@ -89,7 +93,8 @@ class Releases:
         if not (found := self._any_of(sdk, installs)):
             return None
         lock = self._lock(sdk, home or "", pins, found.versions) if is_application else None
-        return Admitted(found.versions, found.reasons, lock)
+        held = lock and self._together(sdk, [lock])
+        return Admitted(found.versions, found.reasons, lock, held.versions if held else None)
 
     def _with_tools(
         self, sdk: str, required: list[Dependency], tools: list[Dependency]
@@ -107,7 +112,7 @@ class Releases:
         is_script = home in self._inventory.sources
         for folder in (home,) if is_script else (home, *folders(home), ""):
             entries = [each for each in (*pins, *self.locked) if each.home == folder]
-            own = [each for each in entries if self._sdk_of(each) == sdk]
+            own = [each for each in entries if self.sdk_of(each) == sdk]
             held = [
                 (found.versions.is_disjoint(since(self._sdks[sdk].speaks_from)), each)
                 for each in own or entries
@@ -125,14 +130,14 @@ class Releases:
         reasons = dict.fromkeys(reason for each in possible for reason in each.reasons)
         return Admitted(
             reduce(or_, (each.versions for each in possible)),
-            tuple(sorted(reasons, key=lambda each: self._sdk_of(each) != sdk)),
+            tuple(sorted(reasons, key=lambda each: self.sdk_of(each) != sdk)),
         )
 
     def _together(self, sdk: str, install: Sequence[Dependency]) -> Admitted | None:
         """Its own range, narrowed by the SDKs that need it and by those that it needs."""
         by_sdk: dict[str, list[Dependency]] = defaultdict(list)
         for each in install:
-            by_sdk[self._sdk_of(each)].append(each)
+            by_sdk[self.sdk_of(each)].append(each)
         ranges = {name: _common(found) for name, found in by_sdk.items()}
         reasons, versions = list(by_sdk[sdk]), ranges.get(sdk, releases(""))
         for other, wanted in ranges.items():

@@ -9,6 +9,7 @@ from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.requests import Request, Requests
+from auditor.facts.sdk.breaks import Breaks
 from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
@@ -22,20 +23,38 @@ class FeatureUse(Struct, frozen=True):
     node: Node
     name: str
     lane: Lane | None
+    is_mild: bool = False
+    """Only some modern peers miss it."""
 
 
 class Features(Topic):
-    def __init__(self, context: Context, requests: Requests, dispatch: Dispatch) -> None:
+    def __init__(
+        self, context: Context, requests: Requests, dispatch: Dispatch, breaks: Breaks
+    ) -> None:
         super().__init__(context)
         self._requests = requests
         self._dispatch = dispatch
+        self._breaks = breaks
 
-    def uses(self, feature: Feature) -> list[FeatureUse]:
+    def uses(self, name: str, feature: Feature) -> list[FeatureUse]:
         finders = self._methods, self._keys, self._symbols, self._options
         unique = {
             use.node: use for find in finders for use in find(feature) if self._is_own(use, feature)
         }
-        return sorted(unique.values(), key=lambda use: places.position(use.node))
+        unique |= {use.node: use for use in self._calls(name)}
+        live = (
+            each for each in unique.values() if not self._breaks.is_provided_for(name, each.node)
+        )
+        return sorted(live, key=lambda use: places.position(use.node))
+
+    def _calls(self, name: str) -> Iterator[FeatureUse]:
+        """Those on an SDK's object, which speaks the revision wherever its peer does."""
+        for use in self._breaks.of_feature(name):
+            rule, scope = use.rule, places.scope_of(use.node)
+            is_guarded = self.lanes.may_decide(scope) or places.is_optional(use.node)
+            lane = self.lanes.of(use.node) or (None if is_guarded else Lane.MODERN)
+            symbol = f"{rule.short_owner}.{rule.name}".rstrip(".")
+            yield FeatureUse(use.node, symbol, lane, rule.row.is_mild)
 
     def _is_own(self, use: FeatureUse, feature: Feature) -> bool:
         is_wire_name = use.name in (*feature.methods, *feature.headers)

@@ -1,0 +1,1 @@
+"""Uses of an SDK that one of its releases breaks."""

@@ -13,11 +13,43 @@ _MEMBERSHIP = {"==": "in", "!=": "not in"}
 
 
 def spell(change: Change, source: Source) -> list[Edit]:
-    if change.kind == "accept too":
-        return _widened(change.node, str(change.new), source)
+    node, old, new = change.node, str(change.old), str(change.new)
+    match change.kind:
+        case "accept too":
+            return _widened(node, new, source)
+        case "rename" | "alias":
+            return _renamed(
+                node, old, new if change.kind == "rename" else f"{new} as {old}", source
+            )
+        case "move":
+            return _renamed(getattr(node, "origin", None) or node, old, new, source)
+        case "via":
+            return [Edit(source.path, node.end, node.end, f".{new}")]
+        case "pass":
+            return _with_flag(node, new, source)
+        case "leave open":
+            return [Edit(source.path, node.start, node.end, "*_")]
     if isinstance(change.new, int):
-        return _renumbered(change.node, change.new, source)
-    return _respelled(change.node, str(change.old), change.new, source)
+        return _renumbered(node, change.new, source)
+    return _respelled(node, old, new, source)
+
+
+def _renamed(node: ir.Syntax, old: str, new: str, source: Source) -> list[Edit]:
+    if isinstance(node, ir.Get | ir.Compare):
+        node = node.key if isinstance(node, ir.Get) else node.operands[0]
+    written = source.text[node.start : node.end]
+    if not (found := re.match(rf"""(['"]?){re.escape(old)}\b""", written)):
+        return []
+    return [Edit(source.path, node.start + found.end(1), node.start + found.end(), new)]
+
+
+def _with_flag(call: ir.Syntax, name: str, source: Source) -> list[Edit]:
+    """It goes before the other arguments, which can only be named ones."""
+    _, *others = call.children()
+    at = others[0].start if others else call.end - 1
+    if not others and source.text[at] != ")":
+        return []
+    return [Edit(source.path, at, at, f"{name}=True" + ", " * bool(others))]
 
 
 def _renumbered(literal: ir.Syntax, code: int, source: Source) -> list[Edit]:

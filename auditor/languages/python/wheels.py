@@ -22,6 +22,7 @@ _KINDS: dict[griffe.Kind, Literal["module", "class", "function"]] = {
     griffe.Kind.CLASS: "class",
     griffe.Kind.FUNCTION: "function",
 }
+_OF_ANY_MODEL = {"model_config", "model_copy", "model_dump", "settings_customise_sources"}
 _UNRESOLVED = (griffe.AliasResolutionError, griffe.CyclicAliasError, KeyError, ValueError)
 
 
@@ -104,11 +105,16 @@ class _Reader:
     def _class(self, kind: griffe.Class, symbol: Symbol) -> None:
         members = kind.all_members
         symbol.members = {name: self._symbol(each) for name, each in members.items()}
-        symbol.is_open = "__getattr__" in members
+        ancestors = (kind, *kind.mro())
+        for name in (n for each in ancestors for n in re.findall(r"self\.(\w+) = ", each.source)):
+            symbol.members.setdefault(name, Symbol("value", f"{kind.path}.{name}"))
+        bases = [getattr(b, "canonical_path", "") for each in ancestors for b in each.bases]
+        unseen = (each.partition(".")[0] for each in bases if not self._find(each))
+        symbol.is_open = "__getattr__" in members or any(p in self._packages for p in unseen)
         if isinstance(constructor := _target(members.get("__init__")), griffe.Function):
             symbol.signature = _signature(constructor)
         if settings := getattr(_target(members.get("model_config")), "value", None):
-            del symbol.members["model_config"]
+            symbol.members = {k: v for k, v in symbol.members.items() if k not in _OF_ANY_MODEL}
             symbol.extras = "kept" if "extra='allow'" in str(settings) else "dropped"
 
     def _classes(

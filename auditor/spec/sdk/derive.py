@@ -156,7 +156,9 @@ def _changed_calls(path: str, old: Symbol, later: Sequence[Symbol]) -> Iterator[
             yield Break("argument", (path,), {name: new})
     alike = max(_alike(before.positional, each.positional, before.named) for each in after)
     if alike < len(before.positional) and not any(each.takes_more for each in after):
-        yield Break("position", (path,), {before.positional[alike]: ""}, number=alike)
+        is_taken = any(alike < len(each.positional) for each in after)
+        name = before.positional[alike]
+        yield Break("position", (path,), {name: ""}, number=alike, is_mild=is_taken)
     for name in after[0].required:
         is_demanded = all(name in each.required for each in after)
         if is_demanded and name in before.named and name not in before.required:
@@ -228,7 +230,7 @@ def _merged(breaks: Sequence[Break]) -> tuple[Break, ...]:
     """One row for each owner, and then one for the owners that have the same."""
     by_owner: dict[object, Break] = {}
     for each in breaks:
-        key = (each.kind, each.of, each.is_rename, each.number)
+        key = (each.kind, each.of, each.is_rename, each.number, each.is_mild)
         by_owner[key] = replace(each, names=by_owner.get(key, each).names | each.names)
     shared: dict[str, Break] = {}
     for each in by_owner.values():

@@ -11,23 +11,11 @@ from packaging.version import Version
 from auditor.spec.model import Table
 
 Kind = Literal[
-    "name",
-    "member",
-    "argument",
-    "other-argument",
-    "position",
-    "required",
-    "generic",
-    "size",
-    "dump",
-    "value",
-    "awaited",
-    "caught",
-    "package",
-    "handler",
-    "key",
-    "kept",
-]
+    "name", "package", "generic", "tested", "override", "key",
+    "member", "dump", "value", "kept", "state",
+    "argument", "other-argument", "position", "required", "awaited", "caught",
+    "size", "returns", "thread",
+]  # fmt: skip
 
 
 class Break(Table, frozen=True, eq=False):
@@ -44,7 +32,8 @@ class Break(Table, frozen=True, eq=False):
     """The first release that has the new spelling, where that is an old one."""
     number: int | None = None
     types: tuple[str, ...] = ()
-    values: tuple[int | str, ...] = ()
+    values: tuple[str, ...] = ()
+    """As JSON."""
     known: tuple[str, ...] = ()
     unless: tuple[str, ...] = ()
     guards: tuple[str, ...] = ()
@@ -61,6 +50,8 @@ class Release(Table, frozen=True, eq=False):
     breaks: tuple[Break, ...] = ()
     added: tuple[str, ...] = ()
     """The names that no earlier release has."""
+    companions: tuple[str, ...] = ()
+    """The other packages that come with it."""
     aliases: dict[str, str] = {}
     gives: dict[str, tuple[str, ...]] = {}
     bridged: dict[str, tuple[str, ...]] = {}
@@ -75,5 +66,17 @@ class Release(Table, frozen=True, eq=False):
         return f"{self.sdk} {self.release}"
 
     @property
+    def version(self) -> Version:
+        return Version(self.release)
+
+    @property
+    def name(self) -> str:
+        return f"{self.sdk}-{self._short}"
+
+    @property
     def cap(self) -> str:
-        return f"{self.sdk}<{self.release.removesuffix('.0').removesuffix('.0')}"
+        return f"{self.sdk}<{self._short}"
+
+    @property
+    def _short(self) -> str:
+        return self.release.removesuffix(".0").removesuffix(".0")

@@ -69,7 +69,7 @@ def simplify_call(call: ir.Call) -> ir.Syntax:
             return ir.Call(start, end, arguments[at], arguments[at + 1 :])
         case _, [ir.Call() as awaited, *options] if name in _WAITING or _is_in(call, "asyncio.run"):
             awaited.is_awaited = True
-            return _with_remainder(ir.Operation(start, end, "convert", [awaited]), options)
+            return _with_remainder(ir.Operation(start, end, "convert", [awaited], name), options)
         case _, [ir.Literal(value=str(module)), *_] if name in _IMPORTING and module[:1] != ".":
             return ir.Import(start, end, "", module)
         case ir.Get(base=base), _ if name in _METHODS and (name[:5] == "model" or not arguments):

@@ -201,7 +201,7 @@ class StatementWalker(ExpressionWalker):
                 operands = [subject(kind.start), kind]
                 tests = [ir.Operation(kind.start, kind.end, "instance-of", operands)]
                 tests += [self._pattern(each, _unknown) for each in node.patterns]
-                tests += [self._member(self.key(each.key), each.pattern, subject)
+                tests += [self._member(self.key(each.key), each.pattern, subject, True)
                           for each in node.kwds]  # fmt: skip
             case cst.MatchList() | cst.MatchTuple():
                 tests = [self._pattern(each, _unknown) for each in node.patterns]
@@ -210,12 +210,14 @@ class StatementWalker(ExpressionWalker):
         tests = tests or [self.other(node)]
         return ir.Logic(tests[0].start, self.at, "and", tests)
 
-    def _member(self, key: ir.Syntax, pattern: cst.MatchPattern, subject: _Subject) -> ir.Syntax:
+    def _member(
+        self, key: ir.Syntax, pattern: cst.MatchPattern, subject: _Subject, is_field: bool = False
+    ) -> ir.Syntax:
         def read(at: int) -> ir.Syntax:
             same_key = ir.Literal(at, at, key.value if isinstance(key, ir.Literal) else None)
             return ir.Get(at, at, subject(at), same_key)
 
-        present = ir.Compare(key.start, key.end, ["in"], [key, subject(key.start)])
+        present = ir.Compare(key.start, key.end, ["in"], [key, subject(key.start)], is_field)
         test = self._pattern(pattern, read)
         return ir.Logic(key.start, self.at, "and", [present, test])
 

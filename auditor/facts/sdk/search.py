@@ -1,0 +1,89 @@
+"""What the searches for each kind of rule share: the tables, the types and the choice of files."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+
+from msgspec import Struct
+
+from auditor.base.memo import memoized
+from auditor.base.source import Source
+from auditor.graph import Graph
+from auditor.graph.mentions import Access
+from auditor.graph.places import Node
+from auditor.graph.types import Types
+from auditor.spec.sdk.catalog import Catalog, Rule
+from auditor.spec.sdk.model import Kind
+from auditor.workspace.module import Module
+from auditor.workspace.modules import Part
+
+
+class Use(Struct, frozen=True, eq=False):
+    rule: Rule
+    node: Node
+    path: str = ""
+    """What an import or a dotted name must become, if the SDK still has it."""
+    later: tuple[Rule, ...] = ()
+    """The other rules that such a path meets."""
+    access: Access | None = None
+    value: Node | None = None
+    """The argument that is at fault."""
+    name: str = ""
+    """Where the rule has none."""
+    doubt: str = ""
+
+    @property
+    def is_silent(self) -> bool:
+        return bool(self.access and self.access.is_optional)
+
+
+class Search:
+    def __init__(self, graph: Graph, catalog: Catalog) -> None:
+        self.graph, self.modules, self.catalog = graph, graph.modules, catalog
+        self.types = Types(graph.linker, catalog)
+        self.importers = self.modules.importing(catalog.packages)
+
+    def by_name(self, *kinds: Kind) -> dict[str, list[Rule]]:
+        found = defaultdict(list)
+        for rule in self.catalog.of_kind(*kinds):
+            found[rule.name].append(rule)
+        return found
+
+    def files(self, needs: Iterable[tuple[Rule, Iterable[str]]]) -> list[Module]:
+        """Those that may get hold of some rule's symbol, and have all the words beside it."""
+        likely: set[Source] = set()
+        for rule, words in needs:
+            wanted = {each.encode() for each in words if each}
+            if wanted <= self._vocabulary(rule.owner):
+                likely |= {each for each in self._near(rule.owner) if wanted <= each.identifiers}
+        return self.where(likely.__contains__)
+
+    def where(self, is_wanted: Callable[[Source], bool]) -> list[Module]:
+        return self.modules.where(is_wanted, Part.ALL, near=is_wanted)
+
+    def rules_for(self, kind: Kind, owners: list[str], name: str | None = None) -> list[Rule]:
+        """None where the object may as well be another library's."""
+        rules = self.catalog.find(kind, owners, name)
+        classes = (each for each in owners if each.rpartition(".")[2][:1].isupper())
+        ruled = {each.owner.partition(".")[0] for each in rules}
+        rivals = {each.partition(".")[0] for each in classes} & set(self.catalog.packages)
+        return rules if rivals <= ruled or all(each.row.is_rename for each in rules) else []
+
+    def _near(self, symbol: str) -> frozenset[Source]:
+        return self._around(self.catalog.entrances(symbol))
+
+    def _vocabulary(self, symbol: str) -> frozenset[bytes]:
+        return self._words_in(self._near(symbol))
+
+    @memoized(frozenset())
+    def _around(self, entrances: frozenset[str]) -> frozenset[Source]:
+        words = {each.encode() for each in entrances}
+        direct = frozenset(each for each in self.importers if words & each.identifiers)
+        return direct.union(*map(self._mentioning, direct))
+
+    @memoized(frozenset())
+    def _mentioning(self, source: Source) -> frozenset[Source]:
+        return frozenset(self.modules.mentioning([source]))
+
+    @memoized(frozenset())
+    def _words_in(self, sources: frozenset[Source]) -> frozenset[bytes]:
+        return frozenset[bytes]().union(*(each.identifiers for each in sources))

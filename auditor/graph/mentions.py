@@ -1,0 +1,291 @@
+"""The ways in which a file makes use of a library, each reduced to one record."""
+
+from collections.abc import Collection, Iterator
+
+from msgspec import Struct
+
+from auditor.graph import Graph
+from auditor.syntax import ir
+from auditor.syntax import navigation as nav
+from auditor.workspace.module import Module
+from auditor.workspace.modules import Part
+
+
+class Access(Struct, frozen=True):
+    """A member that is read, written or asked for."""
+
+    node: ir.Syntax
+    base: ir.Syntax
+    name: str
+    is_optional: bool = False
+    """Its absence raises nothing."""
+    is_written: bool = False
+    lookup: ir.Syntax | None = None
+    """Where the name is put to use, if that is not where it is spelled."""
+
+
+class Arguments(Struct, frozen=True):
+    unnamed: list[ir.Syntax]
+    named: dict[str, tuple[ir.Syntax, ir.Syntax | None]]
+    """Where each name is written, and its value."""
+    may_have_more: bool
+
+    def given(self, name: str, position: int | None) -> tuple[ir.Syntax, ir.Syntax | None] | None:
+        if position is not None and position < len(self.unnamed):
+            return self.unnamed[position], self.unnamed[position]
+        return self.named.get(name)
+
+
+def accesses(module: Module, name: str, graph: Graph | None = None) -> Iterator[Access]:
+    """With the graph, also where the name gets to a lookup through a constant or a helper."""
+    for node in module.names.get(name, ()):
+        if isinstance(node, ir.Get):
+            yield Access(node, node.base, name, node.default is not None, nav.is_written(node))
+    for text in (each for each in module.spelling(name) if each.value == name):
+        for end in [site.end for site in graph.uses(text)] if graph else [text]:
+            match end.parent:
+                case ir.Compare(is_attribute=True, operands=[key, base]) as test if key is end:
+                    yield Access(test if end is text else text, base, name, True, lookup=test)
+                case ir.Get(is_attribute=True) as read if read.key is end:
+                    yield Access(text, read.base, name, read.default is not None, lookup=read)
+
+
+def operations(module: Module, name: str) -> Iterator[ir.Operation]:
+    """The calls of a method of that name which were lowered to an operation."""
+    return (each for each in module.names.get(name, ()) if isinstance(each, ir.Operation))
+
+
+def defines(module: Module, name: str) -> bool:
+    named = module.names.get(name, ())
+    return any(isinstance(each, ir.Function) or nav.is_written(each) for each in named)
+
+
+def are_together(one: ir.Syntax, other: ir.Syntax) -> bool:
+    """In one call, collection or table."""
+    around = [parent for _, parent in nav.ancestry(one)][:2]
+    return other.parent in around or getattr(other.parent, "parent", None) in around
+
+
+def has_other_lookup(access: Access) -> bool:
+    """Whether the helper that is given the name also tries one that it was not given there."""
+    scope = nav.scope_of(access.lookup or access.node)
+    keys = {
+        ir.name_of(key) or key
+        for each in nav.within(scope)
+        if getattr(each, "is_attribute", False)
+        if not isinstance(key := each.children()[isinstance(each, ir.Get)], ir.Literal)
+    }
+    return len(keys) > 1
+
+
+def calls(module: Module, names: Collection[str]) -> Iterator[ir.Call]:
+    """Those of one of the names, of another name for one, or of a class that may inherit one."""
+    others = {each.name for each in module.imports if each.member in names}
+    others |= {
+        each.parent.name
+        for name in (*others, *(module.names.keys() & names))
+        for each in module.names.get(name, ())
+        if isinstance(each.parent, ir.Class | ir.Bind)
+    }
+    for name in sorted(module.names.keys() & {*names, *others}):
+        for node in module.names[name]:
+            if isinstance(node.parent, ir.Call) and nav.is_callee(node):
+                yield node.parent
+
+
+def arguments(call: ir.Call, graph: Graph) -> Arguments:
+    """A record that is spread counts with the keys that its file gives it."""
+    unnamed: list[ir.Syntax] = []
+    named: dict[str, tuple[ir.Syntax, ir.Syntax | None]] = {}
+    may_have_more = getattr(call.parent, "operator", "") == "partial"
+    for each in call.arguments:
+        if isinstance(each, ir.Spread | ir.Entry):
+            named |= dict(_entries(each, graph, set()))
+        elif not may_have_more:
+            unnamed.append(each)
+        may_have_more |= isinstance(each, ir.Spread)
+    return Arguments(unnamed, named, may_have_more)
+
+
+def _entries(
+    node: ir.Syntax | None, graph: Graph, seen: set[ir.Syntax]
+) -> Iterator[tuple[str, tuple[ir.Syntax, ir.Syntax | None]]]:
+    if node is None or node in seen:
+        return
+    seen.add(node)
+    parts: list[ir.Syntax | None] = []
+    match node:
+        case ir.Entry() if node.name:
+            yield node.name, (node, node.value)
+        case ir.Spread() | ir.Record() | ir.Operation(operator="|" | "merge") | ir.Branch():
+            parts += node.children()
+        case ir.Call() if function := graph.linker.callee(node):
+            parts += nav.returns(function)
+        case ir.Bind(target=ir.Get(is_attribute=False, name=name)) if name:
+            yield name, (node.target, node.value)
+        case ir.Name() | ir.Get(is_attribute=True):
+            for each in graph.linker.definitions(node):
+                if isinstance(each, ir.Bind):
+                    parts += [each.value, *map(nav.change_to, graph.linker.references(each))]
+    for part in parts:
+        yield from _entries(part, graph, seen)
+
+
+def may_be_given(operation: ir.Operation, name: str) -> bool:
+    options = (each for rest in operation.operands[1:] for each in rest.children())
+    return any(isinstance(each, ir.Spread) or ir.name_of(each) == name for each in options)
+
+
+def is_dropped_unawaited(call: ir.Call) -> bool:
+    """Neither awaited, nor returned or handed on for others to await."""
+    is_handed_on = isinstance(call.parent, ir.Exit | ir.Items | ir.Loop) or nav.call_taking(call)
+    return not call.is_awaited and (bool(nav.block_of(call)) or not is_handed_on)
+
+
+def is_made_outside(call: ir.Call, graph: Graph) -> bool:
+    """Whether it names an outside class itself, and no heir or base."""
+    is_plain = not any(isinstance(each, ir.Entry | ir.Spread) for each in call.arguments)
+    is_named = ir.name_of(call) != graph.library.constructor
+    return is_plain and is_named and bool(graph.outside_symbol(call.callee))
+
+
+def decorated(module: Module, names: Collection[str]) -> Iterator[ir.Function]:
+    for node in (each for name in sorted(names) for each in module.names.get(name, ())):
+        mark = node.parent if nav.is_callee(node) and node.parent else node
+        if isinstance(mark.parent, ir.Function) and mark in mark.parent.decorators:
+            yield mark.parent
+
+
+def is_tested(kind: ir.Syntax) -> bool:
+    """Whether an object is asked if it is of this class."""
+    test = kind.parent
+    while isinstance(test, ir.Items) or getattr(test, "operator", "") == "|":
+        test = test and test.parent
+    return getattr(test, "operator", "") == "instance-of"
+
+
+def type_arguments(node: ir.Syntax) -> list[ir.Syntax]:
+    match node.parent:
+        case ir.Get(is_attribute=False, base=base, key=key) if base is node:
+            return key.items if isinstance(key, ir.Items) else [key]
+    return []
+
+
+def demands(module: Module) -> Iterator[tuple[ir.Syntax, ir.Syntax, int]]:
+    """Where a value must have so many members: the place, the value and their number."""
+    for node in nav.walk(module.tree):
+        match node:
+            case ir.Bind(size=size, value=value) if size and value:
+                yield node, value, size
+            case ir.Get(is_attribute=False, key=ir.Literal(value=int(index))) if (
+                node.start < node.end
+            ):
+                yield node, node.base, index + 1
+
+
+def unread_last(unpacking: ir.Syntax, size: int, graph: Graph) -> ir.Syntax | None:
+    """The last of so many names that are bound, if nothing reads it."""
+    if not isinstance(unpacking, ir.Bind) or unpacking.size != size:
+        return None
+    parts = graph.modules.of(unpacking).names[unpacking.name]
+    reads = [each.parent for each in parts if isinstance(each.parent, ir.Get)]
+    last = next(e.parent for e in reads if getattr(e.key, "value", None) == size - 1)
+    is_name = isinstance(last, ir.Bind) and isinstance(last.target, ir.Name)
+    assert isinstance(last, ir.Bind)
+    return last.target if is_name and not graph.linker.references(last) else None
+
+
+def readers(imported: ir.Import, graph: Graph) -> list[ir.Syntax]:
+    named = graph.modules.of(imported).named_like(imported)
+    return [each for each in named if isinstance(each, ir.Name)]
+
+
+def is_passed_on(imported: ir.Syntax, graph: Graph) -> bool:
+    """Whether another file may get the name from the one that imports it."""
+    modules, name, path = graph.modules, ir.name_of(imported), nav.path_of(imported)
+    near = modules.mentioning([modules.sources[path]]).__contains__
+    for node in modules.named(name, Part.ALL, near) if isinstance(imported, ir.Import) else ():
+        if isinstance(node, ir.Get):
+            owners = graph.linker.owners(node.base)
+            if any(getattr(each, "path", None) == path for each in owners):
+                return True
+        elif nav.path_of(node) != path:
+            imports = (e for e in modules.of(node).imports if e.member in (name, "*"))
+            if any(modules.locate(e.module, nav.path_of(e), e.level) == path for e in imports):
+                return True
+    return not modules.language.module_word(path)
+
+
+def handlers_around(node: ir.Syntax) -> Iterator[tuple[ir.Try, ir.Handler]]:
+    """Those of its own function, nearest first."""
+    for child, parent in nav.ancestry(node):
+        if isinstance(parent, ir.Function):
+            return
+        if isinstance(parent, ir.Try) and child in parent.body:
+            yield from ((parent, each) for each in parent.handlers)
+
+
+def compared_with(node: ir.Syntax, graph: Graph) -> Iterator[tuple[ir.Syntax, ir.Syntax]]:
+    """Each test that its value gets into, with each thing that it is held against."""
+    for site in graph.uses(node):
+        if isinstance(test := site.consumer, ir.Compare):
+            for other in (each for each in test.operands if each is not site.end):
+                yield from ((test, each) for each in getattr(other, "items", [other]))
+
+
+def is_key(node: ir.Syntax, graph: Graph) -> bool:
+    """Whether it, or what identifies it, picks an entry of a collection that is not made there."""
+    call = nav.call_taking(node)
+    start = call if call and ir.name_of(call) in graph.library.observing else node
+    return any(
+        site.container and not isinstance(site.container, ir.Record) for site in graph.uses(start)
+    )
+
+
+def is_only_observed(node: ir.Syntax, graph: Graph) -> bool:
+    """Whether it is only shown, compared, or turned into an object again."""
+    library = graph.library
+    harmless = {*library.observing, *library.showing, *library.copying}
+
+    def is_observed(end: ir.Syntax) -> bool:
+        for child, parent in nav.ancestry(end):
+            if isinstance(parent, ir.Call):
+                return ir.name_of(parent) in harmless or isinstance(child, ir.Spread)
+            if isinstance(parent, ir.Compare) or nav.block_of(parent):
+                break
+        return False
+
+    return all(is_observed(site.end) for site in graph.uses(node))
+
+
+def vocabulary(scope: ir.Syntax) -> set[object]:
+    """Its names, attributes and texts."""
+    return {
+        getattr(e, "value", 0) if isinstance(e, ir.Literal) else ir.name_of(e)
+        for e in nav.walk(scope)
+    }
+
+
+def emptiness(node: ir.Syntax) -> str:
+    """As JSON, where it is written as an empty record."""
+    return "{}" if isinstance(node, ir.Record) and not node.entries else ""
+
+
+def shapes(node: ir.Syntax) -> set[str]:
+    """How it is written: `[]` for a list or tuple, `{}` for a record, and `[]{}` for both."""
+    if isinstance(node, ir.Items | ir.Loop):
+        parts = node.children() if isinstance(node, ir.Items) else node.children()[-1:]
+        return {"[]", *(f"[]{each}" for part in parts for each in shapes(part))}
+    return {"{}"} if isinstance(node, ir.Record) else set()
+
+
+def is_for_type_checkers(node: ir.Syntax, graph: Graph, *, is_type: bool) -> bool:
+    library, imports = graph.library, graph.modules.of(node).imports
+    if is_type and nav.is_annotation(node) and any(e.member == library.deferring for e in imports):
+        return True
+    return any(
+        isinstance(parent, ir.Branch)
+        and child in parent.then
+        and ir.name_of(parent.test) == library.type_checking
+        for child, parent in nav.ancestry(node)
+    )
