@@ -1,6 +1,6 @@
 """The ways in which a file makes use of a library, each reduced to one record."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
 
@@ -48,6 +48,14 @@ def accesses(module: Module, name: str, graph: Graph | None = None) -> Iterator[
                     yield Access(test if end is text else text, base, name, True, lookup=test)
                 case ir.Get(is_attribute=True) as read if read.key is end:
                     yield Access(text, read.base, name, read.default is not None, lookup=read)
+
+
+def patched(module: Module, graph: Graph) -> Iterator[tuple[ir.Syntax, str]]:
+    """The texts that name what a call imports in order to replace it."""
+    for call in calls(module, graph.library.patching):
+        match call.arguments:
+            case [ir.Literal(value=str(dotted)) as text, *_] if "." in dotted:
+                yield text, dotted
 
 
 def operations(module: Module, name: str) -> Iterator[ir.Operation]:
@@ -264,6 +272,11 @@ def vocabulary(scope: ir.Syntax) -> set[object]:
         getattr(e, "value", 0) if isinstance(e, ir.Literal) else ir.name_of(e)
         for e in nav.walk(scope)
     }
+
+
+def quotes(module: Module, texts: Iterable[str], scope: ir.Scope) -> bool:
+    """Whether one of the texts is written in the scope, and not as a name."""
+    return any(nav.is_within(each, scope) for text in texts for each in module.spelling(text))
 
 
 def emptiness(node: ir.Syntax) -> str:

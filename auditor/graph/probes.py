@@ -162,6 +162,8 @@ class Probes:
                     return getattr(default, "value", None)
                 if node.name in self._added:
                     return VAGUE if nav.enclosing(node, ir.Function) else True
+            case ir.Operation(operator="instance-of", operands=[_, kind]):
+                return VAGUE if self.depends_on_release(kind) else UNRELATED
             case ir.Logic(operator="not", operands=[operand]):
                 return value if isinstance(value := self._value(operand), _Unknown) else not value
             case ir.Logic():

@@ -220,6 +220,7 @@ class Feature(Table, frozen=True):
     options: tuple[str, ...] = ()
     values: dict[str, tuple[str, ...]] = {}
     fails_on: str = ""
+    guards: tuple[str, ...] = ()
     is_legacy_lane: bool = False
 
 

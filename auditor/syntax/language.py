@@ -38,6 +38,8 @@ class Library(Struct, frozen=True, kw_only=True):
     """What a file imports so that its annotations are not evaluated."""
     lookups: Collection[str]
     """A file that asks for an attribute in another way than with a dot has one of these words."""
+    patching: Collection[str]
+    """Calls that import what their first argument names."""
     probing: Mapping[str, bool]
     """Calls and attributes that inspect what is installed. True if a package's name is enough."""
     import_errors: Collection[str]
@@ -89,8 +91,8 @@ class Locator(Protocol):
 
 class Language(Struct, frozen=True, kw_only=True):
     library: Library
-    locator: Callable[[Collection[str], Collection[str]], Locator]
-    """From the paths of all sources, and of the tests among them."""
+    locator: Callable[[Collection[str], Collection[str], Collection[str]], Locator]
+    """From the paths of all sources, of the tests among them, and the names of the dependencies."""
     module_word: Callable[[str], str]
     """From a path, the word that every file which imports it must hold."""
     may_define: Callable[[Source, str], bool]

@@ -3,7 +3,7 @@
 Every search first narrows the files by their bytes, so most are never parsed.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import Enum, auto
 from posixpath import basename, dirname
 
@@ -47,7 +47,9 @@ class Modules:
         self._trees = trees
         self._loaded: dict[str, Module] = {}
         self.language = PYTHON
-        self.locate = self.language.locator(self.sources, inventory.tests)
+        declared = inventory.manifest.declared
+        installed = {each.name for each in declared.dependencies}.difference(declared.names)
+        self.locate = self.language.locator(self.sources, inventory.tests, installed)
 
     def of(self, node: ir.Syntax) -> Module:
         return self._loaded[path_of(node)]
@@ -130,6 +132,9 @@ class Modules:
         mentioning = self._words[part].holding(name.encode())
         modules = self._select(mentioning, self._parts[part], near)
         return [node for module in modules for node in module.names.get(name, ())]
+
+    def holding(self, word: str) -> Sequence[Source]:
+        return self._words[Part.ALL].holding(word.encode())
 
     def defining(self, name: str) -> list[Source]:
         """The production files that seem to define a function of that name."""

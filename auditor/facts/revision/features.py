@@ -10,7 +10,7 @@ from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.requests import Request, Requests
 from auditor.facts.sdk.breaks import Breaks
-from auditor.graph import places
+from auditor.graph import mentions, places
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
@@ -41,17 +41,17 @@ class Features(Topic):
         unique = {
             use.node: use for find in finders for use in find(feature) if self._is_own(use, feature)
         }
-        unique |= {use.node: use for use in self._calls(name)}
+        unique |= {use.node: use for use in self._calls(name, feature)}
         live = (
             each for each in unique.values() if not self._breaks.is_provided_for(name, each.node)
         )
         return sorted(live, key=lambda use: places.position(use.node))
 
-    def _calls(self, name: str) -> Iterator[FeatureUse]:
+    def _calls(self, name: str, feature: Feature) -> Iterator[FeatureUse]:
         """Those on an SDK's object, which speaks the revision wherever its peer does."""
         for use in self._breaks.of_feature(name):
-            rule, scope = use.rule, places.scope_of(use.node)
-            is_guarded = self.lanes.may_decide(scope) or places.is_optional(use.node)
+            rule, is_tried = use.rule, feature.guards and places.is_optional(use.node)
+            is_guarded = is_tried or self._is_guarded(use.node, feature)
             lane = self.lanes.of(use.node) or (None if is_guarded else Lane.MODERN)
             symbol = f"{rule.short_owner}.{rule.name}".rstrip(".")
             yield FeatureUse(use.node, symbol, lane, rule.row.is_mild)
@@ -113,7 +113,7 @@ class Features(Topic):
                     is_exposed = (
                         not lane
                         and is_failing
-                        and not self.lanes.may_decide(places.scope_of(node))
+                        and not self._is_guarded(node, feature)
                         and (places.is_raised(call) or self._is_on_argument(node))
                     )
                     yield FeatureUse(node, symbol, Lane.MODERN if is_exposed else lane)
@@ -131,6 +131,16 @@ class Features(Topic):
                         else given.known != (None,)
                     ):
                         yield FeatureUse(option, name, self._lane(option, feature, is_sent=False))
+
+    def _is_guarded(self, node: Node, feature: Feature) -> bool:
+        """Whether a test on the way, or a handler around it, may be about the peer's era."""
+        tests = [test for test, _ in places.conditions(node)]
+        caught = [kind for _, handler in mentions.handlers_around(node) for kind in handler.caught]
+        if any(not mentions.vocabulary(each).isdisjoint(feature.guards) for each in tests + caught):
+            return True
+        scope = places.scope_of(node)
+        is_named = not mentions.vocabulary(scope).isdisjoint(feature.guards)
+        return bool(tests) and (is_named or self.lanes.may_decide(scope))
 
     def _is_refused(self, dispatch: Site) -> bool:
         """Whether a match leads to an error, or to nothing of its own."""

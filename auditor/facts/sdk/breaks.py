@@ -162,8 +162,8 @@ class Breaks(Topic):
         ):
             return Excuse.UNEVALUATED
         if use.rule.row.kind == "dump" and self.exposure(use) is Exposure.REQUIRED:
-            texts = places.words_in(places.scope_of(use.node))[1]
-            is_sent = not texts.isdisjoint({"jsonrpc", *self.search.catalog.old_fields})
+            wire = ("jsonrpc", *self.search.catalog.old_fields)
+            is_sent = mentions.quotes(self.modules.of(use.node), wire, places.scope_of(use.node))
             return None if is_sent else Excuse.UNSENT
         return Excuse.BRIDGED if self._is_bridged(use) else None
 

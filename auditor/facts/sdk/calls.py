@@ -91,8 +91,9 @@ def _is_refused(search: Search, rule: Rule, value: Node | None) -> bool:
         origins = search.graph.origins(value)
         spelled = [quoted(each) for each in origins.known if origins.is_complete]
         return bool(value and set(row.values) & {*spelled, mentions.emptiness(value)})
-    kinds = search.types.ancestry(value)
-    is_converted = any(each.startswith(f"{kind}.") for each in kinds for kind in row.types)
+    kinds = [each.removesuffix("()") for each in search.types.ancestry(value)]
+    owners = (each.rpartition(".")[0].removesuffix("()") for each in kinds)
+    is_converted = not set(row.types).isdisjoint(owners)
     return not row.types or (not is_converted and not set(row.types).isdisjoint(kinds))
 
 

@@ -140,7 +140,6 @@ def _key_of(search: Search, method: Node) -> object:
 
 def _stays_inside(search: Search, dump: Node) -> bool:
     """Whether it is only shown or validated again, or is read by its new keys."""
-    texts = places.words_in(places.scope_of(dump))[1]
-    if not texts.isdisjoint(search.catalog.old_fields.values()):
-        return True
-    return mentions.is_only_observed(dump, search.graph)
+    module, new = search.modules.of(dump), search.catalog.old_fields.values()
+    is_read_anew = mentions.quotes(module, new, places.scope_of(dump))
+    return is_read_anew or mentions.is_only_observed(dump, search.graph)

@@ -96,6 +96,8 @@ class Ports:
         rules = (use.rule, *use.later)
         if not use.path or not all(each.row.is_rename or each.row.safe_from for each in rules):
             return []
+        if places.is_literal(node):
+            return [Change("rename", node, self._graph.origins(node).text, use.path)]
         if not isinstance(node, places.Import):
             is_plain = "." not in use.rule.new or use.rule.row.is_rename
             is_plain &= self._takes_few([node], use)

@@ -13,7 +13,9 @@ from auditor.spec.sdk.model import Kind
 def gone_names(search: Search) -> Iterator[Use]:
     rules = search.catalog.of_kind("name")
     paths = [{word.encode() for word in (*each.owner.split("."), each.name)} for each in rules]
-    likely = {s for s in search.importers if any(each <= s.identifiers for each in paths)}
+    patchers = (search.modules.holding(each) for each in search.graph.library.patching)
+    near = search.importers.union(*patchers)
+    likely = {s for s in near if any(each <= s.identifiers for each in paths)}
     names = {each.name for each in rules}
     for module in search.where(likely.__contains__):
         for node in module.imports:
@@ -21,6 +23,9 @@ def gone_names(search: Search) -> Iterator[Use]:
             dotted = f"{node.module}.{node.member}".rstrip(".")
             for (first, *later), path in () if is_own else search.catalog.gone(dotted):
                 yield Use(first, node, path, tuple(later))
+        for text, dotted in mentions.patched(module, search.graph):
+            for (first, *later), path in search.catalog.gone(dotted):
+                yield Use(first, text, path, tuple(later))
         for name in sorted(names & module.names.keys()):
             for access in mentions.accesses(module, name):
                 dotted = search.graph.outside_symbol(access.base)
@@ -74,7 +79,7 @@ def renamed_keys(search: Search) -> Iterator[Use]:
         for module in search.files([(rule, [rule.name])]):
             for text in module.spelling(rule.name):
                 for site in search.graph.uses(text):
-                    is_alone = rule.new not in places.words_in(places.scope_of(site.node))[1]
+                    is_alone = not mentions.quotes(module, [rule.new], places.scope_of(site.node))
                     if site.role is not Role.KEYED and site.container and is_alone:
                         yield Use(rule, site.node)
 

@@ -9,8 +9,11 @@ from auditor.base.source import folders, shared_start
 
 
 class Imports:
-    def __init__(self, paths: Collection[str], tests: Collection[str]) -> None:
+    def __init__(
+        self, paths: Collection[str], tests: Collection[str], installed: Collection[str]
+    ) -> None:
         self._paths = paths
+        self._installed = {each.replace("-", "_") for each in installed}
         self._tests = tests
         self._by_suffix: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for path in paths:
@@ -39,6 +42,8 @@ class Imports:
         if root and f"{root}/__init__.py" in self._paths:
             return False
         is_package = posixpath.join(root, top, "__init__.py") in self._paths
+        if top in self._installed:  # a folder of that name deep in the tree is no rival
+            return is_package and root in ("", "src")
         is_beside = not root or importer.startswith(f"{root}/")
         is_published = posixpath.basename(root) == "src" or (
             is_package and root not in self._test_folders

@@ -37,6 +37,7 @@ _LIBRARY = Library(
     type_checking="TYPE_CHECKING",
     deferring="annotations",
     lookups={"getattr", "hasattr", "case"},
+    patching={"patch", "wrap_function_wrapper", "__import__"},
     probing={
         **dict.fromkeys(("version", "distribution", "get_distribution", "__version__"), True),
         **dict.fromkeys(("find_spec", "signature", "model_fields", "iscoroutinefunction"), False),
