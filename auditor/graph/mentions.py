@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from msgspec import Struct
 
-from auditor.graph import Graph
+from auditor.graph import Graph, places
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 from auditor.workspace.module import Module
@@ -41,6 +41,8 @@ def accesses(module: Module, name: str, graph: Graph | None = None) -> Iterator[
     for node in module.names.get(name, ()):
         if isinstance(node, ir.Get):
             yield Access(node, node.base, name, node.default is not None, nav.is_written(node))
+        elif isinstance(node, ir.Operation):
+            yield Access(node, node.operands[0], name)
     for text in (each for each in module.spelling(name) if each.value == name):
         for end in [site.end for site in graph.uses(text)] if graph else [text]:
             match end.parent:
@@ -58,9 +60,11 @@ def patched(module: Module, graph: Graph) -> Iterator[tuple[ir.Syntax, str]]:
                 yield text, dotted
 
 
-def operations(module: Module, name: str) -> Iterator[ir.Operation]:
-    """The calls of a method of that name which were lowered to an operation."""
-    return (each for each in module.names.get(name, ()) if isinstance(each, ir.Operation))
+def is_class_tested(node: ir.Syntax) -> bool:
+    """Whether a test on the way has asked what class it is of."""
+    tests = (test for test, _ in places.certainties(node) if isinstance(test, ir.Operation))
+    asked = (test.operands[0] for test in tests if test.operator == "instance-of")
+    return ir.name_of(node) in map(ir.name_of, asked)
 
 
 def defines(module: Module, name: str) -> bool:
@@ -139,8 +143,11 @@ def _entries(
         yield from _entries(part, graph, seen)
 
 
-def may_be_given(operation: ir.Operation, name: str) -> bool:
-    options = (each for rest in operation.operands[1:] for each in rest.children())
+def may_be_given(call: ir.Syntax, name: str) -> bool:
+    """A method that is only named, and called elsewhere, may be given anything."""
+    if not isinstance(call, ir.Operation):
+        return True
+    options = (each for rest in call.operands[1:] for each in rest.children())
     return any(isinstance(each, ir.Spread) or ir.name_of(each) == name for each in options)
 
 

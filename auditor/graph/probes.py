@@ -110,7 +110,7 @@ class Probes:
                 continue
             if self._replaces([each for each in instead if each not in self._broken], failing):
                 return True
-            if is_import and not nav.always_exits(handler.body) and self._does_without(failing):
+            if is_import and not places.raises(handler.body) and self._does_without(failing):
                 return True
         return False
 

@@ -53,10 +53,12 @@ class Breakage(Struct, frozen=True, eq=False):
 class Breaks(Topic):
     @cached_property
     def search(self) -> Search:
-        def is_imported(package: str) -> bool:
-            return not self.modules.locate(package, "") and bool(self.modules.importing([package]))
+        imported = [each for each in self.spec.sdks if self.modules.importing([_package(each)])]
+        return Search(self.graph, load_catalog(self.spec, imported, self._own))
 
-        return Search(self.graph, load_catalog(self.spec, is_imported))
+    @cached_property
+    def _own(self) -> list[str]:
+        return [each for each in self.spec.sdks if self.modules.locate(_package(each), "")]
 
     @cached_property
     def found(self) -> list[Breakage]:
@@ -174,9 +176,14 @@ class Breaks(Topic):
             return False
         needed = {self.releases.sdk_of(each) for each in admitted.reasons if not each.is_optional}
         return any(
-            each.sdk in needed and use.rule.name in each.bridged.get(use.rule.owner, ())
+            each.sdk in (*needed, *self._own)
+            and use.rule.name in each.bridged.get(use.rule.owner, ())
             for each in self.search.catalog.releases
         )
+
+
+def _package(sdk: str) -> str:
+    return sdk.replace("-", "_")
 
 
 def _new_name(use: Use) -> str:

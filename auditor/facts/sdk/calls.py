@@ -39,7 +39,7 @@ def wrong_sizes(search: Search) -> Iterator[Use]:
         for node, value, size in mentions.demands(module):
             for rule in search.catalog.find("size", search.types.symbols(value))[:1]:
                 if size > (rule.row.number or 0):
-                    yield Use(rule, node)
+                    yield Use(rule, node, value=value)
 
 
 def misfit_handlers(search: Search) -> Iterator[Use]:
@@ -68,7 +68,7 @@ def _misfits(search: Search, rule: Rule, call: Call, given: Arguments) -> Iterat
     match row.kind:
         case "argument" if found and _is_refused(search, rule, found[1]):
             yield Use(rule, found[0], value=found[1] if row.types or row.values else None)
-        case "other-argument":
+        case "other-argument" if search.graph.outside_symbol(call.callee):
             for name, (node, _) in given.named.items():
                 if {name, snake_case(name)}.isdisjoint(row.known):
                     yield Use(rule, node, name=name)

@@ -18,17 +18,20 @@ def gone_members(search: Search) -> Iterator[Use]:
         field = next((each for each in rules if each.row.is_rename), None)
         files = search.files((each, [name]) for each in rules)
         for module in dict.fromkeys([*files, *(_readers(search, name) if field else ())]):
-            for access in mentions.accesses(module, name, search.graph if field else None):
-                owners = search.types.providers(access.base, name)
-                found = search.rules_for("member", owners, name)
-                for rule in _one_of_each_feature(found):
-                    if not access.is_written or rule.row.is_rename or rule.row.rule:
-                        yield Use(rule, access.node, access=access)
-            for operation in mentions.operations(module, name):
-                owners = search.types.providers(operation.children()[0], name)
-                yield from (
-                    Use(each, operation) for each in search.rules_for("member", owners, name)
-                )
+            found = list(mentions.accesses(module, name, search.graph if field else None))
+            is_put_back = any(e.is_optional for e in found) and any(e.is_written for e in found)
+            for access in found:
+                if field or access.is_optional or not is_put_back:
+                    yield from _missing(search, access)
+
+
+def _missing(search: Search, access: Access) -> Iterator[Use]:
+    owners = search.types.providers(access.base, access.name)
+    for rule in _one_of_each_feature(search.rules_for("member", owners, access.name)):
+        is_harmless = access.is_written and not (rule.row.is_rename or rule.row.rule)
+        is_asked = "." in rule.short_owner and mentions.is_class_tested(access.base)
+        if not is_harmless and not is_asked:
+            yield Use(rule, access.node, access=access)
 
 
 def unknown_receivers(search: Search) -> Iterator[Use]:
@@ -63,8 +66,8 @@ def reads_both(search: Search, use: Use) -> bool:
 def dumps(search: Search) -> Iterator[Use]:
     for name, rules in search.by_name("dump").items():
         for module in search.files((each, [name]) for each in rules):
-            for node in mentions.operations(module, name):
-                owners = search.types.providers(node.children()[0], name)
+            for access in mentions.accesses(module, name):
+                node, owners = access.node, search.types.providers(access.base, name)
                 rule = next(iter(search.catalog.find("dump", owners, name)), None)
                 is_told = rule and mentions.may_be_given(node, rule.new)
                 if rule and not is_told and not _stays_inside(search, node):

@@ -26,7 +26,7 @@ class Use(Struct, frozen=True, eq=False):
     """The other rules that such a path meets."""
     access: Access | None = None
     value: Node | None = None
-    """The argument that is at fault."""
+    """What is passed or unpacked, where that is at fault."""
     name: str = ""
     """Where the rule has none."""
     doubt: str = ""

@@ -43,12 +43,16 @@ class Imports:
             return False
         is_package = posixpath.join(root, top, "__init__.py") in self._paths
         if top in self._installed:  # a folder of that name deep in the tree is no rival
-            return is_package and root in ("", "src")
+            return root in ("", "src") and posixpath.join(root, top) in self._above_packages
         is_beside = not root or importer.startswith(f"{root}/")
         is_published = posixpath.basename(root) == "src" or (
             is_package and root not in self._test_folders
         )
         return is_beside or is_published
+
+    @cached_property
+    def _above_packages(self) -> set[str]:
+        return {above for path in self._paths if not module_word(path) for above in folders(path)}
 
     @cached_property
     def _test_folders(self) -> set[str]:

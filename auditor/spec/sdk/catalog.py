@@ -1,7 +1,7 @@
 """The tables of several releases, indexed as one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -166,16 +166,28 @@ class Catalog:
         return found
 
 
-def load_catalog(spec: Spec, is_imported: Callable[[str], bool]) -> Catalog:
-    """With the tables of the SDKs that are imported, and of those that they need."""
-    used = [name for name in spec.sdks if is_imported(name.replace("-", "_"))]
-    wanted = {*used, *(needed for name in used for needed in spec.sdks[name].needs)}
-    return _catalog(tuple(path for name in sorted(wanted) for path in spec.sdks[name].changes))
+def load_catalog(spec: Spec, imported: Collection[str], own: Collection[str]) -> Catalog:
+    """With the tables of the SDKs that are imported, and of those that they need.
+
+    An SDK that the project itself is breaks nothing, but may still bridge another's breaks.
+    """
+    needed = {other for name in imported for other in spec.sdks[name].needs}
+    paths = (
+        (path, name in own)
+        for name in sorted({*imported, *needed})
+        for path in spec.sdks[name].changes
+    )
+    return _catalog(tuple(paths))
 
 
 @cache
-def _catalog(paths: tuple[str, ...]) -> Catalog:
-    return Catalog([_with_derived(Path(each)) for each in paths])
+def _catalog(tables: tuple[tuple[str, bool], ...]) -> Catalog:
+    return Catalog(
+        [
+            replace(_read(Path(path)), breaks=(), gives={}) if is_own else _with_derived(Path(path))
+            for path, is_own in tables
+        ]
+    )
 
 
 def _read(path: Path) -> Release:
