@@ -35,6 +35,8 @@ class Document(Struct, frozen=True):
     faults: Sequence[Finding]
     """The errors, then the warnings. Paths count from the project's root."""
     notes: Sequence[Finding]
+    capped: Mapping[str, Sequence[Finding]]
+    """For each cap on an SDK, the work to do before it is lifted."""
     first_steps: Sequence[Finding]
     unread: Sequence[Finding]
     excluded: Sequence[str]
@@ -51,6 +53,7 @@ def build_document(outcome: Outcome, name: str) -> Document:
     findings = sorted(outcome.findings, key=lambda each: (-each.severity, each.place))
     faults = [each for each in findings if each.severity > Severity.NOTE]
     branches = [each for each in findings if each.check in _NEGOTIATION_CHECKS]
+    caps = sorted({each._cap for each in findings if each._cap})
     kinds = {(each.check, each.rule): each for each in reversed(faults)}.values()
     values, sources = value_rows(outcome.facts, job.target.covers), job.inventory.sources
 
@@ -75,7 +78,8 @@ def build_document(outcome: Outcome, name: str) -> Document:
         result=result_of([outcome]),
         counts=Counter(str(each.severity) for each in findings),
         faults=faults,
-        notes=[each for each in findings if each.severity is Severity.NOTE],
+        notes=[each for each in findings if each.severity is Severity.NOTE and not each._cap],
+        capped={cap: [each for each in findings if each._cap == cap] for cap in caps},
         first_steps=sorted(kinds, key=faults.index)[:_MOST_FIRST_STEPS],
         unread=[each for each in findings if each.check == "unreadable-file"],
         excluded=job.settings.exclude,
