@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from auditor.auditing.baseline import Entry, read_baseline
 from auditor.auditing.reporter import to_finding
+from auditor.auditing.selection import Selection
 from auditor.auditing.suppressions import find_suppressions, unused
 from auditor.base.errors import AuditError
 from auditor.base.finding import Finding, Place, Result, Severity
@@ -20,6 +21,7 @@ from auditor.base.words import listed
 from auditor.checks import CHECK_NAMES, CHECKS, UNUSED_SUPPRESSION
 from auditor.facts import Facts
 from auditor.facts.context.era import Era
+from auditor.facts.duties.migration import Task
 from auditor.spec.loader import load_spec, shipped
 from auditor.spec.model import Spec
 from auditor.workspace.inventory import Inventory
@@ -74,7 +76,7 @@ class Job:
         self.settings = settings
         self.trees = trees
         self.spec = load_spec(settings.revision, Path(settings.rules) if settings.rules else None)
-        self.checks = _chosen_checks(settings)
+        self.selection = Selection(settings.select, settings.ignore, self.spec)
         _refuse_unknown(settings.speaks, _eras(self.spec), "revision in `speaks`:")
         self.inventory = Inventory(target.project, settings)
 
@@ -102,6 +104,7 @@ class Job:
             job=self,
             facts=facts,
             findings=[each for each in asked if each.fingerprint not in known],
+            tasks=list(facts.migration.tasks()),
             suppressed=len(self._asked(suppressed)),
             baselined=sum(each.fingerprint in known for each in asked),
             unmatched_in_baseline=sum(
@@ -111,23 +114,23 @@ class Job:
 
     def judges(self, entry: Entry) -> bool:
         """Whether this run would find the entry's fault again, if it is still there."""
-        return entry.check in self.checks and self.target.covers(entry.path)
+        return self.selection.has(entry.check, entry.rule) and self.target.covers(entry.path)
 
     def _find(self, facts: Facts) -> list[Finding]:
         found = (
             to_finding(report, name, facts.modules, self.spec)
             for name, check in CHECKS.items()
-            if name in self.checks
+            if name in self.selection.checks
             for report in check(facts, self.spec)
         )
-        return list(dict.fromkeys(found))
+        return [each for each in dict.fromkeys(found) if self.selection.has(each.check, each.rule)]
 
     def _suppress(self, found: list[Finding], facts: Facts) -> tuple[list[Finding], list[Finding]]:
         """Those that stay, with the comments that match nothing; and those that are suppressed."""
         modules = facts.modules
         comments = find_suppressions(modules)
-        if UNUSED_SUPPRESSION in self.checks:
-            idle = unused(comments, found, CHECKS.keys() & self.checks)
+        if UNUSED_SUPPRESSION in self.selection.checks:
+            idle = unused(comments, found, self.selection, self.spec)
             found = found + [
                 to_finding(each, UNUSED_SUPPRESSION, modules, self.spec) for each in idle
             ]
@@ -144,6 +147,7 @@ class Outcome(Struct, frozen=True):
     facts: Facts
     findings: list[Finding]
     """Their paths count from the project's root."""
+    tasks: list[Task]
     suppressed: int
     baselined: int
     unmatched_in_baseline: int
@@ -194,7 +198,9 @@ def result_of(outcomes: Sequence[Outcome], *, from_repository: bool = False) -> 
         suppressed=sum(each.suppressed for each in outcomes),
         baselined=sum(each.baselined for each in outcomes),
         unmatched_in_baseline=sum(each.unmatched_in_baseline for each in outcomes),
-        _checks_left_out=len(CHECK_NAMES) - min(len(each.job.checks) for each in outcomes),
+        _checks_left_out=len(CHECK_NAMES)
+        - min(len(each.job.selection.checks) for each in outcomes),
+        _steps=sum(len(each.tasks) for each in outcomes),
     )
 
 
@@ -207,12 +213,6 @@ def _refuse_unknown(names: Iterable[str], known: Sequence[str], noun: str) -> No
 def _eras(spec: Spec) -> list[str]:
     named = (spec.revision, *spec.legacy.versions, *shipped(), "legacy", "modern")
     return list(dict.fromkeys(named))
-
-
-def _chosen_checks(settings: Settings) -> list[str]:
-    _refuse_unknown(settings.select + settings.ignore, CHECK_NAMES, "check")
-    selected = settings.select or CHECK_NAMES
-    return [name for name in CHECK_NAMES if name in selected and name not in settings.ignore]
 
 
 def _order(finding: Finding) -> tuple[str, int, int, str, str]:

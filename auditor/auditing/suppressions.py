@@ -1,17 +1,18 @@
 """Comments that silence findings: `# spec-auditor: ignore[check, ...] reason`."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
 
+from auditor.auditing.selection import Selection, unknown
 from auditor.base.errors import UnreadableError
 from auditor.base.finding import Finding, Place, Severity
 from auditor.base.source import Source
-from auditor.base.toml import suggestion
-from auditor.checks import CHECK_NAMES
+from auditor.checks import UNUSED_SUPPRESSION
 from auditor.checks.report import Report
+from auditor.spec.model import Spec
 from auditor.syntax import ir
 from auditor.workspace.modules import Modules
 
@@ -20,13 +21,13 @@ _COMMENT = re.compile(r"#[ \t]*spec-auditor:[ \t]*(?:ignore(-file)?[ \t]*\[([^]\
 
 class Suppression(Struct, frozen=True):
     place: Place
-    check: str
-    """Empty where the comment is malformed."""
+    name: str
+    """A check, or a check and a rule. Empty where the comment is malformed."""
     lines: range
 
     def covers(self, finding: Finding) -> bool:
         is_here = finding.place.path == self.place.path and finding.place.line in self.lines
-        return is_here and finding.check == self.check
+        return is_here and self.name in (finding.check, f"{finding.check}:{finding.rule}")
 
 
 def find_suppressions(modules: Modules) -> list[Suppression]:
@@ -40,16 +41,21 @@ def find_suppressions(modules: Modules) -> list[Suppression]:
 
 
 def unused(
-    suppressions: Sequence[Suppression], findings: Sequence[Finding], checks: Collection[str]
+    suppressions: Sequence[Suppression],
+    findings: Sequence[Finding],
+    selection: Selection,
+    spec: Spec,
 ) -> Iterator[Report]:
     """An ignore comment matches nothing. One for a check that did not run is left alone."""
     for each in suppressions:
-        if not each.check:
+        check, _, rule = each.name.partition(":")
+        is_judged = check != UNUSED_SUPPRESSION and selection.covers(check, rule)
+        if not each.name:
             cause = "it should read `spec-auditor: ignore[check] reason`"
-        elif each.check not in CHECK_NAMES:
-            cause = f"there is no check `{each.check}`{suggestion(each.check, CHECK_NAMES)}"
-        elif each.check in checks and not any(map(each.covers, findings)):
-            cause = f"`{each.check}` finds nothing here"
+        elif fault := unknown(each.name, spec):
+            cause = f"there is no {fault}"
+        elif is_judged and not any(map(each.covers, findings)):
+            cause = f"`{each.name}` finds nothing here"
         else:
             continue
         yield Report(
@@ -57,7 +63,7 @@ def unused(
             severity=Severity.WARNING,
             message=f"This comment suppresses nothing: {cause}{'' if cause.endswith('?') else '.'}",
             advice="Remove it, or put it on the line that a finding points at.",
-            subject=each.check,
+            subject=each.name,
         )
 
 

@@ -83,6 +83,7 @@ class Result:
     baselined: int = 0
     unmatched_in_baseline: int = 0
     _checks_left_out: int = field(default=0, repr=False, compare=False)
+    _steps: int = field(default=0, repr=False, compare=False)
 
     @property
     def undecided(self) -> int:

@@ -11,6 +11,7 @@ from auditor.checks import (
     oracles,
     revision,
     sdk,
+    values,
 )
 from auditor.checks.report import Report
 from auditor.facts import Facts
@@ -31,6 +32,7 @@ CHECKS: dict[str, Check] = {
     "wrong-lane": negotiation.wrong_lane,
     "provisional-value": revision.provisional_value,
     "missing-result-field": revision.missing_result_field,
+    "invalid-wire-value": values.invalid_wire_value,
     "removed-feature": revision.removed_feature,
     "deprecated-feature": revision.deprecated_feature,
     "missing-requirement": revision.missing_requirement,

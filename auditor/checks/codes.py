@@ -15,6 +15,20 @@ def stale_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
     for code in (*facts.codes.watched, *facts.codes.borrowed()):
         if report := _stale(code, facts, spec):
             yield report
+    for name, error in spec.errors.items():
+        for refusal in facts.refusals.with_other_code(error):
+            yield Report(
+                at=(refusal.node, f"{spec.name} has {error.code} here"),
+                severity=Severity.ERROR,
+                message=(
+                    f'This code sends {refusal.code} for "{error.title}", but {spec.name} peers '
+                    f"expect {error.code} and will not recognise it."
+                ),
+                advice=f"Use {error.code}.",
+                rule=name,
+                cite=error.cite,
+                subject=refusal.code,
+            )
 
 
 def reserved_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
@@ -59,6 +73,7 @@ def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
     origin = "the draft" if former.is_draft else former.source
     old, new, name = code.value, error.code, f'"{error.title}"'
     advice = f"Use {new}." if new else error.instead
+    changes = _repair(code, uses, error, facts)
     if use.rule is None:
         message = (
             f"This code sends {old} with a meaning of its own, but {spec.name} forbids sending "
@@ -83,6 +98,8 @@ def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
             f"{origin}, and will miss the error."
         )
         advice = f"Accept {new}, and keep {old} beside it for older peers."
+        if any(each.kind == "replace" for each in changes):
+            advice = f"Use {new}. No released revision has {old}."
     else:
         message = f"{old} was {name} only in {origin}; {spec.name} peers send and expect {new}."
     return Report(
@@ -93,7 +110,7 @@ def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
         rule=use.rule or spec.rule_of(error),
         cite=error.cite,
         related=_labels(uses),
-        changes=_repair(code, uses, error, facts),
+        changes=changes,
         subject=old,
     )
 

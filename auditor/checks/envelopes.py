@@ -17,6 +17,45 @@ def incomplete_envelope(facts: Facts, spec: Spec) -> Iterator[Report]:
             lapse, Severity.WARNING if facts.modules.is_test(lapse.node) else Severity.ERROR, spec
         )
     yield from map(undecided, facts.envelopes.doubts)
+    if not (headers := facts.headers):
+        return
+    rules = headers.rules
+    refusal = f"a server of {spec.name} refuses the request with {rules.code}"
+    for omission in {each.node: each for each in headers.dropped_by_proxy()}.values():
+        yield Report(
+            at=(omission.node, "only these are passed on"),
+            severity=Severity.ERROR,
+            message=f"This proxy drops {listed(omission.names)}, so {refusal}.",
+            advice=f"Pass on {listed(omission.names)} too, and the headers of a tool's parameters.",
+            rule="forwarded-headers",
+            cite=rules.cite,
+        )
+    if values := list(headers.sent_unwrapped()):
+        yield Report(
+            at=(values[0], "may be any text"),
+            severity=Severity.WARNING,
+            message=(
+                f"This value goes into {rules.name} as it is, so for a name or URI that is not "
+                f"plain ASCII, the HTTP library raises or {refusal}."
+            ),
+            advice=f"Wrap such a value in Base64, after `{rules.encoded[0]}`.",
+            rule="name-encoding",
+            cite=rules.cite,
+            related=[(each, "has the same fault") for each in values[1:]],
+        )
+    if narrow := facts.envelopes.narrow_accepts():
+        yield Report(
+            at=(narrow[0], ""),
+            severity=Severity.WARNING,
+            message=(
+                f"This Accept header does not list {listed(rules.accept)}, so a server of "
+                f"{spec.name} that may answer with either refuses the request with status 406."
+            ),
+            advice=f'Send "{", ".join(rules.accept)}", and read both kinds of response.',
+            rule="accept",
+            cite=rules.cite,
+            related=[(each, "has the same fault") for each in narrow[1:]],
+        )
 
 
 def unknown_meta_key(facts: Facts, spec: Spec) -> Iterator[Report]:

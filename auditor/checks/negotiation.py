@@ -92,6 +92,19 @@ def wrong_lane(facts: Facts, spec: Spec) -> Iterator[Report]:
             cite=rules.handshake_cite,
             subject="proof",
         )
+    if facts.headers and (test := facts.headers.lane_chosen_by_body()):
+        header = facts.headers.rules.version
+        yield Report(
+            at=(test, "the body alone decides"),
+            severity=Severity.WARNING,
+            message=(
+                f"A request with {spec.revision} in {header} and no version in its body takes the "
+                "legacy lane here, and gets an old result where it must be refused."
+            ),
+            advice=f"Let {header} choose the modern lane too, and refuse a body that lacks it.",
+            rule="lane-choice",
+            cite=facts.headers.rules.cite,
+        )
     if untested := handshakes.untested_lane():
         served, tests = untested
         yield Report(
@@ -109,7 +122,7 @@ def wrong_lane(facts: Facts, spec: Spec) -> Iterator[Report]:
 
 
 def _unsafe(fallback: Fallback, rules: Negotiation, spec: Spec) -> Report | None:
-    rejection, severity = spec.errors[rules.rejection], Severity.ERROR
+    rejection, severity, rule = spec.errors[rules.rejection], Severity.ERROR, rules.rejection
     missed = [code for code in rules.legacy_answers if code not in fallback.triggers]
     if fallback.follows_rejection:
         lapse = (
@@ -135,6 +148,13 @@ def _unsafe(fallback: Fallback, rules: Negotiation, spec: Spec) -> Report | None
         )
         advice = f"Fall back on every error but {rejection.code}."
         severity = Severity.ERROR if len(fallback.triggers) == 1 else Severity.WARNING
+    elif fallback.ignores_silence:
+        message = (
+            f"This code falls back to `{rules.handshake}` only on an answer, so it never connects "
+            "to a legacy server on stdio that leaves the probe unanswered."
+        )
+        advice = "Give the probe a timeout, and fall back when that runs out."
+        severity, rule = Severity.WARNING, "silence"
     else:
         return None
     return Report(
@@ -142,7 +162,7 @@ def _unsafe(fallback: Fallback, rules: Negotiation, spec: Spec) -> Report | None
         severity=severity,
         message=message,
         advice=advice,
-        rule=rules.rejection,
+        rule=rule,
         cite=rules.cite,
         related=_trail(fallback),
     )

@@ -13,6 +13,17 @@ from auditor.facts.revision.drafts import DraftUse
 from auditor.facts.revision.features import FeatureUse
 from auditor.spec.model import Feature, Provisional, Spec
 
+_ABSENCES = {
+    "served": ("This server never answers", "Answer"),
+    "read": ("This code never reads", "Check"),
+    "entry": ("This request has no", "Add"),
+    "heeded": ("This code never heeds", "Check"),
+    "sent": ("This code never sends", "Send"),
+    "answered": ("This server stops instead of answering", "Answer"),
+    "decoded": ("This comparison does not first unwrap", "Unwrap"),
+    "listed": ("This list lacks", "Add"),
+}
+
 
 def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A version string, name or shape existed only in a draft."""
@@ -54,6 +65,38 @@ def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
             related=[(each.node, "lacks the same") for each in others],
         )
     yield from map(undecided, facts.shortfalls.doubts)
+    yield from _missing_members(facts, spec)
+
+
+def _missing_members(facts: Facts, spec: Spec) -> Iterator[Report]:
+    for name, error in spec.errors.items():
+        for refusal in facts.refusals.without_data(error):
+            keys = [f"`data.{key}`" for key in refusal.missing]
+            yield Report(
+                at=(refusal.node, ""),
+                severity=Severity.ERROR,
+                message=(
+                    f'This "{error.title}" error has no {listed(keys, "or")}, which {spec.name} '
+                    "requires, so a client cannot tell what to send instead."
+                ),
+                advice=f"Add {listed(keys)}.",
+                rule=name,
+                cite=error.cite,
+            )
+    for key, rule in spec.values.items():
+        for misfit in facts.values.bare(key, rule):
+            members = listed((f"`{each}`" for each in rule.needs[str(misfit.value)]), "or")
+            yield Report(
+                at=(misfit.node, ""),
+                severity=Severity.ERROR,
+                message=(
+                    f"This `{misfit.value}` result has no {members}, so a client of {spec.name} "
+                    "has nothing to go on with."
+                ),
+                advice=f"Add {members}.",
+                rule=key,
+                cite=rule.cite,
+            )
 
 
 def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
@@ -91,18 +134,15 @@ def deprecated_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
 def missing_requirement(facts: Facts, spec: Spec) -> Iterator[Report]:
     """The revision requires something that the project provably lacks."""
     for name, rule in spec.requirements.items():
-        absence, advice = {
-            "served": ("This server never answers", "Answer"),
-            "read": ("This code never reads", "Check"),
-            "entry": ("This request has no", "Add"),
-        }[rule.kind]
         for lack in facts.requirements.lacks(rule):
+            needs = listed(f"`{each}`" for each in lack.names or [rule.needs])
+            absence, advice = _ABSENCES[rule.kind]
             severity = Severity.ERROR if rule.kind == "served" else Severity.WARNING
             yield Report(
                 at=(lack.node, ""),
                 severity=Severity.NOTE if lack.doubt else severity,
-                message=f"{absence} `{rule.needs}`, which {spec.name} requires: {rule.otherwise}.",
-                advice=f"{advice} `{rule.needs}`."
+                message=f"{absence} {needs}, which {spec.name} requires: {rule.otherwise}.",
+                advice=(rule.instead or f"{advice} {needs}.")
                 + f" This is not certain: {lack.doubt}." * bool(lack.doubt),
                 is_undecided=bool(lack.doubt),
                 rule=name,
@@ -152,7 +192,7 @@ def _feature_report(
         at=(uses[0].node, "deprecated" if feature.removable else "removed"),
         severity=severity,
         message=message,
-        advice=feature.instead,
+        advice=(uses[0].is_served and feature.instead_in_server) or feature.instead,
         rule=name,
         cite=feature.cite,
         related=[(use.node, "also used here") for use in uses[1:]],

@@ -54,7 +54,7 @@ def stale_sdk_use(facts: Facts, spec: Spec) -> Iterator[Report]:
             severity=_severity(breakage),
             message=f"On {release.title}, {effect}. {_reach(breakage)}",
             advice=" ".join(filter(None, (instead, _way_out(breakage, port)))),
-            rule=f"{release.name}/{breakage.rule.row.rule or breakage.rule.row.kind}",
+            rule=release.rule_name(breakage.rule.row),
             cite=Citation(
                 item=release.name, title=f"{release.title}: how to port", url=release.guide
             ),

@@ -11,17 +11,17 @@ from auditor.cli.console import Command
 @click.command(
     cls=Command, params=[*options.REVISION], context_settings={"ignore_unknown_options": True}
 )
-@click.argument("topic", metavar="CHECK|CODE", required=False)
+@click.argument("topic", metavar="CHECK|RULE|CODE", required=False)
 @click.option("--all", "everything", is_flag=True, help="Print the reference page, in Markdown.")
 def explain(topic: str | None, everything: bool, revision: str, rules: str) -> None:
-    """Explain a check, or say what an error code means. A code's minus sign may be left out."""
+    """Explain a check, a rule or an error code. A code's minus sign may be left out."""
     from auditor.output import explanations
     from auditor.spec.loader import load_spec, shipped
 
     if everything:
         return click.echo(explanations.reference_page())
     if topic is None:
-        raise click.UsageError("name a check or a code")
+        raise click.UsageError("name a check, a rule or a code")
     revisions = [revision] if revision or rules else reversed(shipped())
     specs = [load_spec(each, Path(rules) if rules else None) for each in revisions]
     return click.echo("\n".join(map(inert, explanations.explain(topic, specs).split("\n"))))

@@ -24,10 +24,10 @@ PROJECT = [
 ]
 CHECKS = [
     click.Option(
-        ["--select"], multiple=True, callback=_names, metavar="CHECK,...", help="Only these."
+        ["--select"], multiple=True, callback=_names, metavar="CHECK[:RULE],...", help="Only these."
     ),
     click.Option(
-        ["--ignore"], multiple=True, callback=_names, metavar="CHECK,...", help="Not these."
+        ["--ignore"], multiple=True, callback=_names, metavar="CHECK[:RULE],...", help="Not these."
     ),
 ]
 OUTPUT = click.Option(

@@ -5,6 +5,13 @@ from functools import cached_property
 
 from auditor.facts.context import Context, Doubt
 from auditor.facts.context.unreadable import Unreadable, find_unreadable, relevant_modules
+from auditor.facts.duties.headers import HeaderHandling
+from auditor.facts.duties.migration import Migration
+from auditor.facts.duties.refusals import Refusals
+from auditor.facts.duties.requirements import Requirements
+from auditor.facts.duties.roles import Roles
+from auditor.facts.duties.serving import Serving
+from auditor.facts.duties.values import KeyedValues
 from auditor.facts.errors.codes import Codes
 from auditor.facts.errors.staleness import Staleness
 from auditor.facts.messages.dispatch import Dispatch
@@ -18,7 +25,6 @@ from auditor.facts.negotiation.fallbacks import Fallback, Fallbacks
 from auditor.facts.negotiation.handshakes import Handshakes
 from auditor.facts.revision.drafts import Drafts
 from auditor.facts.revision.features import Features
-from auditor.facts.revision.requirements import Requirements
 from auditor.facts.sdk.breaks import Breaks
 from auditor.facts.sdk.ports import Ports
 from auditor.facts.tests.oracles import Oracles
@@ -49,12 +55,18 @@ class Facts(Context):
         self.breaks = Breaks(self)
         self.ports = Ports(self.breaks)
         self.features = Features(self, self._requests, dispatch, self.breaks)
-        self.requirements = Requirements(self, dispatch, self.results)
+        self.roles = Roles(self, self._requests, dispatch)
+        self.headers = HeaderHandling(self, spec.headers, self.roles) if spec.headers else None
+        serving = Serving(self, dispatch, self.results, self.roles)
+        self.requirements = Requirements(self, dispatch, self.results, serving, self.headers)
+        self.refusals = Refusals(self, self.codes, dispatch)
+        self.values = KeyedValues(self)
+        self.migration = Migration(self, self.roles)
 
     @cached_property
     def fallbacks(self) -> list[Fallback | Doubt]:
         rules = self.spec.negotiation
-        return list(Fallbacks(self, rules, self.codes, self._requests)) if rules else []
+        return list(Fallbacks(self, rules, self.codes, self._requests, self.roles)) if rules else []
 
     @cached_property
     def decisions(self) -> list[Decision]:

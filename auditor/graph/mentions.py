@@ -276,7 +276,9 @@ def is_only_observed(node: ir.Syntax, graph: Graph) -> bool:
 def vocabulary(scope: ir.Syntax) -> set[object]:
     """Its names, attributes and texts."""
     return {
-        getattr(e, "value", 0) if isinstance(e, ir.Literal) else ir.name_of(e)
+        getattr(e, "value", 0)
+        if isinstance(e, ir.Literal)
+        else ir.name_of(e) or getattr(e, "spelled", "")
         for e in nav.walk(scope)
     }
 

@@ -1,6 +1,6 @@
 """What stands around a place. With `Graph`, this is all that facts know of the tree."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import takewhile
 
 from auditor.graph.uses import Role, Site
@@ -170,6 +170,68 @@ def _without_not(test: Node, outcome: bool) -> tuple[Node, bool]:
 
 def is_negative(comparison: Node) -> bool:
     return isinstance(comparison, ir.Compare) and comparison.relations[0] in ("!=", "not in")
+
+
+def is_equality(test: Node) -> bool:
+    return isinstance(test, ir.Compare) and test.relations[0] in ("==", "!=", "in", "not in")
+
+
+def admits(test: Node) -> bool:
+    """Whether it lets the members of a collection pass, and not all others."""
+    is_skipped = any(
+        isinstance(each, ir.Exit) and each.kind == "continue"
+        for each in consequences(test, is_true=True)[:1]
+    )
+    return "in" in getattr(test, "relations", [""])[0] and is_negative(test) == is_skipped
+
+
+def list_around(site: Site) -> Node:
+    """The named collection that the value is one of, or else where it is used."""
+    named = (each for each in site.trail if isinstance(each, ir.Bind))
+    lists = (each.target for each in named if not isinstance(each.value, ir.Literal))
+    return next(lists, site.operand)
+
+
+def is_compared_in_scope(node: Node) -> bool:
+    """It, or what it is assigned from, under its name."""
+    operands = (each for test in comparisons_in(scope_of(node)) for each in test.operands)
+    binds = (each for each in nav.find(ir.Bind, scope_of(node)) if each.name == name_of(node))
+    names = {name_of(node), *(name_of(each.value) for each in binds)} - {""}
+    return not names.isdisjoint(map(name_of, operands))
+
+
+def is_spread(node: Node) -> bool:
+    return isinstance(node.parent, ir.Spread)
+
+
+def joined_by(node: Node) -> Node:
+    """The call that takes it alone, as one that joins a list into text does; or else itself."""
+    call = call_taking(node)
+    return call if call and len(call.arguments) == 1 else node
+
+
+def labels_of(node: Node) -> list[Node]:
+    """What stands before it in a pair of arguments or items, or is the key that it is put under."""
+    match node.parent:
+        case ir.Call(arguments=[label, value]) | ir.Items(items=[label, value]) if value is node:
+            return [label]
+        case ir.Bind(target=ir.Get(key=key)):
+            return [key]
+    return []
+
+
+def ends_of_reading(scope: Scope, inputs: Collection[str]) -> Iterator[Node]:
+    """What ends the process, and what leaves the scope or its loop if it reads those inputs."""
+    nodes = list(nav.within(scope))
+    is_reading = any(name_of(each) in inputs for each in nodes)
+    for each in (each for each in nodes if isinstance(each, ir.Exit)):
+        is_left = each.kind == "break" or (each.kind == "return" and not _is_an_answer(each.value))
+        if name_of(each.value) == "SystemExit" or (is_reading and is_left):
+            yield each
+
+
+def _is_an_answer(value: Node | None) -> bool:
+    return value is not None and not isinstance(value, ir.Literal)
 
 
 def consequences(test: Node, *, is_true: bool) -> list[Node]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from auditor.auditing.reporter import citation
 from auditor.base.errors import AuditError
 from auditor.base.toml import suggestion
+from auditor.checks.rules import Gist, rules_of
 from auditor.spec.loader import load_spec
 from auditor.spec.manual import Page, load_manual
 from auditor.spec.model import Error, Spec
@@ -22,11 +23,16 @@ def explain(topic: str, specs: Sequence[Spec]) -> str:
         code = int(digits) if int(digits) in specs[0].codes.watched else -abs(int(digits))
         return "\n".join(_code(code, specs))
     manual = load_manual()
-    if topic not in manual:
-        raise AuditError(
-            f"`{topic}` is neither a code nor a check{suggestion(topic, list(manual))}"
-        )
-    return "\n\n".join(_check(topic, manual[topic]))
+    if topic in manual:
+        return "\n\n".join(_check(topic, manual[topic], specs[0]))
+    rules = {
+        f"{c}:{r}": gist for c in manual for r, gist in rules_of(c, specs[0]).items() if r != c
+    }
+    if not (named := [each for each in rules if topic in (each, each.partition(":")[2])]):
+        known = [*manual, *(each.partition(":")[2] for each in rules)]
+        raise AuditError(f"`{topic}` is no code, check or rule{suggestion(topic, known)}")
+    by_gist = {rules[each]: [n for n in named if rules[n] == rules[each]] for each in named}
+    return "\n\n".join(_rule(names, gist, specs[0]) for gist, names in by_gist.items())
 
 
 def reference_page() -> str:
@@ -48,12 +54,20 @@ def reference_page() -> str:
     return "\n\n".join(parts)
 
 
-def _check(name: str, page: Page) -> Iterator[str]:
+def _rule(names: Sequence[str], gist: Gist, spec: Spec) -> str:
+    cite = citation(gist.cite, spec) if gist.cite else None
+    text = textwrap.fill(gist.text, _WIDTH, break_on_hyphens=False, break_long_words=False)
+    return "\n".join([*names, text, *([f"{cite.title}: {cite.url}"] if cite else [])])
+
+
+def _check(name: str, page: Page, spec: Spec) -> Iterator[str]:
     yield textwrap.fill(f"{name} (at worst: {page.severity}). {page.summary}", _WIDTH)
     yield textwrap.fill(page.why, _WIDTH, break_on_hyphens=False)
     for title, files in (("Bad", page.bad), ("Good", page.good)):
         for path, text in files.items():
             yield f"{title} ({path}):\n\n{textwrap.indent(text, '    ').rstrip()}"
+    if rules := [each for each in rules_of(name, spec) if each != name]:
+        yield textwrap.fill(f"Rules: {', '.join(rules)}.", _WIDTH, break_on_hyphens=False)
     if page.cite:
         cite = citation(page.cite, load_spec())
         yield f"{cite.title}: {cite.url}"

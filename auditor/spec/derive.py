@@ -61,6 +61,7 @@ class Draft:
             "legacy": {"strings": sorted(previous.keys() - final.keys())},
             "codes": self._codes(),
             "errors": self._errors(),
+            "values": dict(self._values()),
             "results": self._result_tables,
             "provisional": dict(self._since_candidate(self._candidate)) if self._candidate else {},
             "features": dict(self._removals()),
@@ -150,8 +151,15 @@ class Draft:
             **({} if code is None else {"code": code}),
             "was": [{"code": old, "in": source} for old, source in formers.items() if old != code],
             "words": [title.split()],
+            **({"requires": data} if (data := self._final.error_data.get(name)) else {}),
             "cite": self._cite(f"The error {title} {change}.", next(iter(formers), code)),
         }
+
+    def _values(self) -> Iterator[tuple[str, _Table]]:
+        """Of the new fields whose names are too particular to be anything else's."""
+        for field, limit in sorted(self._final.limits.items()):
+            if field not in self._previous.fields and len(words_of(field)) > 1:
+                yield field, limit | {"cite": self._cite(f"The field {field} is new.", field)}
 
     @cached_property
     def _result_tables(self) -> dict[str, _Table]:

@@ -19,6 +19,8 @@ JSON_RPC_ERRORS = range(-32768, -31999)
 JSON_RPC_SERVER_ERRORS = JSON_RPC_ERRORS[-100:]
 JSON_RPC_CODES = JSON_RPC_ERRORS[:-100]
 
+RoleName = Literal["server", "client", "proxy"]
+Transport = Literal["stdio", "http"]
 Phrases = tuple[tuple[str, ...], ...]
 """Alternatives, each a set of word stems that must all occur in one name or message."""
 
@@ -88,6 +90,8 @@ class Error(Table, frozen=True):
     data: tuple[str, ...] = ()
     methods: tuple[str, ...] = ()
     instead: str = ""
+    causes: tuple[str, ...] = ()
+    requires: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if not self.words or not all(self.words):
@@ -185,6 +189,32 @@ class Headers(Table, frozen=True):
     status: int
     named: dict[str, str] = {}
     encoded: tuple[str, ...] = ()
+    codecs: tuple[str, ...] = ()
+    accept: tuple[str, ...] = ()
+
+
+class Status(Table, frozen=True):
+    status: int
+    cite: str
+
+
+class Values(Table, frozen=True):
+    cite: str
+    allowed: tuple[str, ...] = ()
+    minimum: int | None = None
+    extended: tuple[str, ...] = ()
+    needs: dict[str, tuple[str, ...]] = {}
+    elsewhere: dict[str, str] = {}
+
+    def __post_init__(self) -> None:
+        if bool(self.allowed) == (self.minimum is not None):
+            raise ValueError("give either `allowed` or `minimum`")
+
+    def allows(self, value: object) -> bool:
+        if self.minimum is not None:
+            return isinstance(value, int | float) and value >= self.minimum and value % 1 == 0
+        is_prefixed = bool(self.extended) and "/" in str(value)
+        return value in (*self.allowed, *self.extended) or is_prefixed
 
 
 class ResultShape(Table, frozen=True):
@@ -221,17 +251,44 @@ class Feature(Table, frozen=True):
     values: dict[str, tuple[str, ...]] = {}
     fails_on: str = ""
     guards: tuple[str, ...] = ()
+    instead_in_server: str = ""
     is_legacy_lane: bool = False
 
 
 class Requirement(Table, frozen=True):
-    kind: Literal["served", "read", "entry"]
+    kind: Literal["served", "read", "entry", "heeded", "sent", "decoded", "listed", "answered"]
     when: Annotated[tuple[str, ...], Limits(min_length=1)]
     needs: str
     otherwise: str
     cite: str
     symbols: tuple[str, ...] = ()
     signs: tuple[str, ...] = ()
+    role: RoleName | None = None
+    transport: Transport | None = None
+    after: str = ""
+    under: Phrases = ()
+    instead: str = ""
+
+
+class Step(Table, frozen=True):
+    role: RoleName
+    do: str
+    page: str
+    transport: Transport | None = None
+    at: tuple[str, ...] = ()
+    done: tuple[str, ...] = ()
+
+
+class Obligation(Table, frozen=True):
+    says: str
+    page: str
+    checks: tuple[str, ...] = ()
+    review: str = ""
+    why: str = ""
+
+    def __post_init__(self) -> None:
+        if not self.checks and not (self.review and self.why):
+            raise ValueError("give `checks`, or a `review` and `why` no check can decide it")
 
 
 class ChangelogItem(Table, frozen=True):
@@ -264,12 +321,21 @@ class Spec(Table, frozen=True, dict=True):
     provisional: dict[str, Provisional] = {}
     features: dict[str, Feature] = {}
     requirements: dict[str, Requirement] = {}
+    values: dict[str, Values] = {}
+    statuses: dict[int, Status] = {}
+    steps: dict[str, Step] = {}
+    obligations: dict[str, Obligation] = {}
     changelog: dict[str, ChangelogItem] = {}
     undecided: tuple[str, ...] = ()
 
     @property
     def name(self) -> str:
         return f"{self.title} {self.revision}"
+
+    @cached_property
+    def requests(self) -> tuple[str, ...]:
+        """With those of extensions whose headers the revision settles."""
+        return tuple(dict.fromkeys((*self.methods, *(self.headers.named if self.headers else ()))))
 
     @cached_property
     def modern_versions(self) -> frozenset[str]:

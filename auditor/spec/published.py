@@ -1,7 +1,7 @@
 """Reads what a specification publishes: a changelog in Markdown, and a JSON Schema."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -106,6 +106,39 @@ class Schema:
             for part in _parts(each)
             for field in _properties(part)
         }
+
+    @cached_property
+    def error_data(self) -> dict[str, list[str]]:
+        """The members that each error's data must have."""
+        return {
+            error_name(name): sorted(data["required"])
+            for name, definition in self.types.items()
+            if error_name(name) in self.errors
+            for part in _parts(definition)
+            if isinstance(data := _properties(part).get("data"), dict)
+            if isinstance(data.get("required"), list)
+        }
+
+    @cached_property
+    def limits(self) -> dict[str, dict[str, Any]]:
+        """The `allowed` texts or the `minimum` of each field on which all its types agree."""
+        found: dict[str, list[dict[str, Any]]] = defaultdict(list)
+        for part in (part for each in self.types.values() for part in _parts(each)):
+            for field, definition in _properties(part).items():
+                found[field].append(self._limit(definition))
+        return {
+            k: each[0] for k, each in found.items() if each[0] and all(e == each[0] for e in each)
+        }
+
+    def _limit(self, definition: object) -> dict[str, Any]:
+        if isinstance(definition, dict) and isinstance(target := definition.get("$ref"), str):
+            definition = self.types.get(target.rpartition("/")[2])
+        match definition:
+            case {"type": "string", "enum": list(allowed)}:
+                return {"allowed": sorted(map(str, allowed))}
+            case {"type": "integer", "minimum": int(minimum)}:
+                return {"minimum": minimum}
+        return {}
 
     def properties(self, name: str) -> set[str]:
         return set(_properties(self.types.get(name, {})))

@@ -8,7 +8,12 @@ from auditor.spec.published import Schema, error_name, mentions
 
 
 def disagreements(spec: Spec, changelog: dict[str, str], schema: Schema) -> list[str]:
-    return [*_coverage(spec, changelog), *_codes(spec, changelog, schema), *_names(spec, schema)]
+    return [
+        *_coverage(spec, changelog),
+        *_codes(spec, changelog, schema),
+        *_names(spec, schema),
+        *_values(spec, schema),
+    ]
 
 
 def _coverage(spec: Spec, changelog: dict[str, str]) -> Iterator[str]:
@@ -68,3 +73,17 @@ def _names(spec: Spec, schema: Schema) -> Iterator[str]:
             yield f"`meta` and the schema differ on {listed(odd)}"
         if not any(schema.required(name) == set(meta.required) for name in schema.types):
             yield "`meta.required` is not what any type of the schema requires"
+
+
+def _values(spec: Spec, schema: Schema) -> Iterator[str]:
+    """A file may leave these out, but what it states must be the schema's."""
+    for name, error in spec.errors.items():
+        required = schema.error_data.get(name, [])
+        if error.requires and sorted(error.requires) != required:
+            yield f"`errors.{name}.requires` is not the schema's {required}"
+    for key, rule in spec.values.items():
+        stated = {"allowed": sorted(rule.allowed)} if rule.allowed else {"minimum": rule.minimum}
+        if key not in schema.fields:
+            yield f"`values.{key}` is no field of the schema"
+        elif schema.limits.get(key, stated) != stated:
+            yield f"`values.{key}` is not the schema's {schema.limits[key]}"

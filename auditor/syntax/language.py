@@ -67,6 +67,15 @@ class Library(Struct, frozen=True, kw_only=True):
     successes: Collection[str]
     failures: Collection[str]
     """With the last two, the fields of an HTTP response that tell how it went."""
+    responses: Collection[str]
+    """Calls that make an HTTP response, with status 200 if they are given only a body."""
+    http_servers: Collection[str]
+    http_clients: Collection[str]
+    stdio_servers: Collection[str]
+    stdio_clients: Collection[str]
+    """With the last three, the words that show a transport in a file."""
+    deadlines: Collection[str]
+    """Calls that raise when what they wait for takes too long."""
     catching_all: Collection[str]
     refusals: Collection[str]
     """The errors that may stand for a peer's answer, and not for a lack of one."""

@@ -65,7 +65,7 @@ class Module:
             type(parent) is ir.Entry and parent.is_bare and parent.key is node
         ):
             self.names[value].append(parent)
-        elif len(value) <= 100:
+        elif len(value) <= 300:
             self.strings[value.lower()].append(node)
 
     def spelling(self, value: int | str) -> list[ir.Literal]:

@@ -102,7 +102,10 @@ class Modules:
     def strings_holding(
         self, word: str, part: Part, near: Filter | None = None
     ) -> list[ir.Literal]:
-        """`word` is in lower case."""
+        """Those that are one word. `word` is in lower case."""
+        return [each for each in self.strings_with(word, part, near) if " " not in str(each.value)]
+
+    def strings_with(self, word: str, part: Part, near: Filter | None = None) -> list[ir.Literal]:
         spelled = word.encode()
         modules = (
             self.where(lambda source: spelled in source.lowered, part, near)
@@ -110,7 +113,7 @@ class Modules:
             else []
         )
         found = (nodes for m in modules for text, nodes in m.strings.items() if word in text)
-        return [node for nodes in found for node in nodes if " " not in str(node.value)]
+        return [node for nodes in found for node in nodes]
 
     def numbers(self, wanted: range, part: Part) -> list[ir.Literal]:
         """The literals with one of the values, as a number or as its digits in a string."""

@@ -55,7 +55,8 @@ class Envelopes(Topic):
 
     @cached_property
     def built(self) -> list[Request]:
-        found = self._requests.of(*self.spec.methods) + self._requests.in_tests(self.spec.methods)
+        methods = self.spec.requests
+        found = self._requests.of(*methods) + self._requests.in_tests(self.spec.methods)
         return sorted(
             found, key=lambda each: (self.modules.is_test(each.node), places.position(each.node))
         )
@@ -98,6 +99,17 @@ class Envelopes(Topic):
     def doubts(self) -> list[Doubt]:
         blamed = {node for each in self.lapses for node in (each.node, *each.others)}
         return [*self._requests.doubts, *(d for d in self._doubts.values() if d.node not in blamed)]
+
+    def narrow_accepts(self) -> list[Node]:
+        """The Accept headers of production's requests that leave out a type which may come."""
+        wanted = self.spec.headers.accept if self.spec.headers else ()
+        found: dict[Node, None] = {}
+        for request in filter(self._is_judged, self.built):
+            if request.headers and not self.modules.is_test(request.node):
+                text = request.value(request.headers, "accept").text.lower()
+                if text and "*" not in text and not all(each in text for each in wanted):
+                    found[places.value_under(request.headers.entries["accept"].node)] = None
+        return list(found)
 
     def _is_judged(self, request: Request) -> bool:
         if request.is_notification:

@@ -63,7 +63,7 @@ class Requests(Topic):
         removed = (m for each in spec.features.values() for m in (*each.methods, *each.requests))
         handshake = [spec.negotiation.handshake] if spec.negotiation else []
         self._methods = tuple(
-            dict.fromkeys((*(spec.methods if self.era.modern else ()), *handshake, *removed))
+            dict.fromkeys((*(spec.requests if self.era.modern else ()), *handshake, *removed))
         )
         mirrored = (
             (spec.headers.version, spec.headers.method, spec.headers.name) if spec.headers else ()
@@ -209,7 +209,7 @@ class Requests(Topic):
         if field in params.entries:
             modern = trace.both(modern, params.entries[field].guard)
         is_stamped = trace.both(guard, -modern) == NEVER
-        if trace.both(guard, modern) != NEVER and not is_stamped and method in spec.methods:
+        if trace.both(guard, modern) != NEVER and not is_stamped and method in spec.requests:
             guard, is_stamped = trace.both(guard, modern), True  # judged as it is when modern
             body, params, meta, headers = parts(guard)
         stated = self._stated(trace, guard, params, meta, headers)
@@ -235,6 +235,7 @@ class Requests(Topic):
         offer = spec.negotiation.offer if spec.negotiation else ""
         keys = {
             offer,
+            "accept",
             *map(self.names.normal, self._required),
             *(spec.headers.named.values() if spec.headers else ()),
         }

@@ -126,6 +126,12 @@ class Shortfalls(Topic):
 
     def _is_completing(self, write: Site) -> bool:
         """Whether it writes into a record from elsewhere, or into a part made for others."""
+        record, field = places.record_around(write.end), self.spec.meta and self.spec.meta.field
+        homes = (
+            [self.graph.key_above(each.end) for each in self.graph.uses(record)] if record else []
+        )
+        if homes and all(each == field for each in homes):
+            return False
         shapes = self.graph.about(write.container, lambda t, v: [t.record(v, is_far=False)])
         common = {*self._results.required, self.spec.meta and self.spec.meta.field} - {
             *self._results.marks.values()

@@ -11,9 +11,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.facts.context import TOO_LONG, Context, Doubt, Topic
+from auditor.facts.duties.roles import Roles
 from auditor.facts.errors.codes import Codes
 from auditor.facts.messages.requests import Requests
 from auditor.facts.negotiation.answers import Answer, is_code_test, is_thrown
+from auditor.facts.negotiation.silence import Silence
 from auditor.facts.negotiation.steps import Step, Steps, time_of
 from auditor.graph import places
 from auditor.graph.guards import NEVER, Guard
@@ -41,15 +43,17 @@ class Fallback(Struct, frozen=True):
     """Those of the legacy servers' answers that lead to the handshake."""
     text: str
     """What it looks for in the error's text, where it tests no code."""
+    ignores_silence: bool
 
 
 class Fallbacks(Topic):
     def __init__(
-        self, context: Context, rules: Negotiation, codes: Codes, requests: Requests
+        self, context: Context, rules: Negotiation, codes: Codes, requests: Requests, roles: Roles
     ) -> None:
         super().__init__(context)
         self._rules = rules
         self._codes = codes
+        self._silence = Silence(context, roles)
         self._steps = Steps(context, rules, requests)
         self._rejection = self.spec.errors[rules.rejection]
         self._marks = [
@@ -248,6 +252,7 @@ class Fallbacks(Topic):
             is_willing or is_named,
             triggers,
             str(test.constant) if test and is_text else "",
+            probe.node in self._steps.true_probes and self._silence.is_ignored(probe),
         )
 
     def _reads_offer(self, trace: Trace, rejection: Answer) -> bool:

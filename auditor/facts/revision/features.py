@@ -25,6 +25,7 @@ class FeatureUse(Struct, frozen=True):
     lane: Lane | None
     is_mild: bool = False
     """Only some modern peers miss it."""
+    is_served: bool = False
 
 
 class Features(Topic):
@@ -71,9 +72,8 @@ class Features(Topic):
                 yield FeatureUse(request.node, method, self._lane_of(request, feature))
             for site in self._dispatch.served(method):
                 if not self._is_refused(site):
-                    yield FeatureUse(
-                        site.node, method, self._lane(site.node, feature, is_sent=False)
-                    )
+                    lane = self._lane(site.node, feature, is_sent=False)
+                    yield FeatureUse(site.node, method, lane, is_served=True)
         for method in feature.requests:  # these are still valid where they have no id of their own
             for request in self._requests.of(method):
                 if "id" in request.body.entries or not request.body.entries:

@@ -60,6 +60,15 @@ _LIBRARY = Library(
     statuses={"status", "status_code", "_status", "http_status", "code"},
     successes={"ok", "is_success"},
     failures={"is_error", "is_client_error"},
+    responses={"JSONResponse", "json_response", "JsonResponse", "ORJSONResponse"},
+    http_servers={
+        *("flask", "starlette", "fastapi", "django", "quart", "sanic", "bottle", "litestar"),
+        *("falcon", "tornado", "uvicorn", "do_POST", "start_response", "json_response", "add_post"),
+    },
+    http_clients={"httpx", "httpx2", "requests", "aiohttp", "urlopen", "urllib3", "HTTPConnection"},
+    stdio_servers={"stdin"},
+    stdio_clients={"Popen", "create_subprocess_exec", "create_subprocess_shell", "open_process"},
+    deadlines={"wait_for", "fail_after", "timeout"},
     catching_all={"Exception", "BaseException"},
     refusals={
         *("HTTPError", "HTTPStatusError", "URLError", "RequestException", "ClientResponseError"),

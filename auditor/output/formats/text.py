@@ -98,6 +98,9 @@ def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[T
         how = "--min-severity note lists them" if hidden[Severity.NOTE] else "above"
         places = counted(result.undecided, "place")
         yield Text(f'Undecided: {places} to check by hand ({how}, with "status: undecided").')
+    if result._steps:
+        steps = counted(result._steps, "step")
+        yield Text(f"To migrate: `report` lists {steps} to take, in order, and what to remove.")
     if hidden:
         kinds = listed(counted(hidden[each], str(each)) for each in sorted(hidden)[::-1])
         yield Text(f"Hidden: {kinds} (--min-severity {min(hidden)} shows them).", "dim")

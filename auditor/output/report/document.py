@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from urllib.parse import urljoin
 
 from msgspec import Struct
 
@@ -10,8 +11,9 @@ from auditor.auditing.reporter import citation
 from auditor.base.finding import Finding, Result, Severity
 from auditor.base.source import Source
 from auditor.output.report.history import History, read_history
+from auditor.output.report.migration import Stage, migration_stages
 from auditor.output.report.values import ValueRow, value_rows
-from auditor.spec.model import is_listed
+from auditor.spec.model import Obligation, is_listed
 
 _NEGOTIATION_CHECKS = ("unsafe-fallback", "negotiation-branch")
 _MOST_FIRST_STEPS = 5
@@ -38,6 +40,9 @@ class Document(Struct, frozen=True):
     capped: Mapping[str, Sequence[Finding]]
     """For each cap on an SDK, the work to do before it is lifted."""
     first_steps: Sequence[Finding]
+    migration: Sequence[Stage]
+    obligations: Sequence[tuple[Obligation, str]]
+    """Each with its address."""
     unread: Sequence[Finding]
     excluded: Sequence[str]
     listed: Sequence[ChangeRow]
@@ -81,6 +86,8 @@ def build_document(outcome: Outcome, name: str) -> Document:
         notes=[each for each in findings if each.severity is Severity.NOTE and not each._cap],
         capped={cap: [each for each in findings if each._cap == cap] for cap in caps},
         first_steps=sorted(kinds, key=faults.index)[:_MOST_FIRST_STEPS],
+        migration=migration_stages(outcome),
+        obligations=[(each, urljoin(spec.url, each.page)) for each in spec.obligations.values()],
         unread=[each for each in findings if each.check == "unreadable-file"],
         excluded=job.settings.exclude,
         listed=[change(item) for item in spec.changelog if is_listed(item)],

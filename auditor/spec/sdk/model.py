@@ -73,6 +73,9 @@ class Release(Table, frozen=True, eq=False):
     def name(self) -> str:
         return f"{self.sdk}-{self._short}"
 
+    def rule_name(self, row: Break) -> str:
+        return f"{self.name}/{row.rule or row.kind}"
+
     @property
     def cap(self) -> str:
         return f"{self.sdk}<{self._short}"

@@ -1,14 +1,17 @@
 """What the revision requires and the project provably lacks."""
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
+from itertools import starmap
 
 from msgspec import Struct
 
 from auditor.base.source import Source, folders
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
+from auditor.facts.duties.headers import HeaderHandling
+from auditor.facts.duties.serving import Serving
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.fields import Reader
 from auditor.facts.messages.results import Results
@@ -29,20 +32,50 @@ class Lack(Struct, frozen=True):
     doubt: str = ""
     senders: tuple[Node, ...] = ()
     """Where what was read is sent on."""
+    names: tuple[str, ...] = ()
+    """What is lacking, where the rule needs several."""
 
 
 class Requirements(Topic):
-    def __init__(self, context: Context, dispatch: Dispatch, results: Results) -> None:
+    def __init__(
+        self,
+        context: Context,
+        dispatch: Dispatch,
+        results: Results,
+        serving: Serving,
+        headers: HeaderHandling | None,
+    ) -> None:
         super().__init__(context)
         self._sendings = Sendings(context)
-        self._dispatch = dispatch
-        self._results = results
+        self._dispatch, self._results = dispatch, results
+        self._serving, self._headers = serving, headers
 
     def lacks(self, rule: Requirement) -> list[Lack]:
-        find = {"served": self._unserved, "read": self._unread, "entry": self._unwritten}[rule.kind]
+        finders: dict[str, Callable[[Requirement], Iterable[Lack]]] = {
+            "served": self._unserved,
+            "read": self._unread,
+            "entry": self._unwritten,
+            "heeded": lambda rule: starmap(Lack, self._serving.unheeded(rule)),
+            "sent": lambda rule: starmap(Lack, self._serving.unheeded(rule)),
+            "answered": lambda rule: map(Lack, self._serving.exits(rule)),
+            "decoded": self._undecoded,
+            "listed": self._unlisted,
+        }
+        find = finders[rule.kind]
         found = find(rule) if self.era.name != "none" else ()
         surest = {each.node: each for each in sorted(found, key=lambda each: not each.doubt)}
         return [each for each in surest.values() if self.protocols.is_own(each.node)]
+
+    def _undecoded(self, rule: Requirement) -> Iterator[Lack]:
+        for name in rule.when:
+            yield from map(
+                Lack, self._headers.compared_while_wrapped(name) if self._headers else ()
+            )
+
+    def _unlisted(self, rule: Requirement) -> Iterator[Lack]:
+        if self._headers and self.era.can_be_modern:
+            for each in self._headers.omitted_from_lists(rule.under, rule.when):
+                yield Lack(each.node, names=tuple(each.names))
 
     def _unserved(self, rule: Requirement) -> Iterator[Lack]:
         """A server that answers by hand and claims the revision never names the method."""

@@ -1,0 +1,1 @@
+"""What a server, a client or a proxy must do, and does not."""

@@ -1,0 +1,150 @@
+"""How the routing headers are handled: listed, passed on, wrapped and unwrapped, and heeded."""
+
+from collections.abc import Iterator, Sequence
+
+from msgspec import Struct
+
+from auditor.base.words import says
+from auditor.facts.context import Context, Topic
+from auditor.facts.context.lanes import Lane
+from auditor.facts.duties.roles import Roles
+from auditor.graph import places
+from auditor.graph.places import Node
+from auditor.graph.uses import Role, Site
+from auditor.spec.model import Headers, Phrases
+from auditor.workspace.modules import Part
+
+
+class Omission(Struct, frozen=True):
+    node: Node
+    names: list[str]
+
+
+class HeaderHandling(Topic):
+    def __init__(self, context: Context, rules: Headers, roles: Roles) -> None:
+        super().__init__(context)
+        self.rules, self._roles = rules, roles
+
+    def omitted_from_lists(self, under: Phrases, needed: Sequence[str]) -> Iterator[Omission]:
+        """Lists that name one of the protocol's headers, and go under a name with those words."""
+        version = self.rules.version.lower()
+        for name in self.spec.header_names:
+            texts = self.modules.strings_with(name.lower(), Part.PRODUCTION)
+            for site in (site for text in texts for site in self.graph.uses(text)):
+                # An endpoint that takes the version header alone serves only metadata.
+                is_alone = (
+                    self.graph.origins(site.operand).known == self.graph.origins(site.node).known
+                )
+                is_metadata = is_alone and self.graph.origins(site.node).text.lower() == version
+                if not is_metadata and any(says(each, under) for each in self._labels(site)):
+                    yield from self._omission(site, needed)
+
+    def dropped_by_proxy(self) -> Iterator[Omission]:
+        needed = [self.rules.method, self.rules.name]
+        for site in self._roles.relayed if self.era.can_be_modern else ():
+            near = {each.path for each in self._roles.files_around(site.node)}
+            writes = (each for name in needed for each in self.names.writes(name))
+            is_added = any(places.path_of(each.node) in near and each.is_single for each in writes)
+            if not is_added and self.lanes.of(site.node) is not Lane.LEGACY:
+                yield from self._omission(site, needed)
+
+    def compared_while_wrapped(self, name: str) -> Iterator[Node]:
+        for lookup in self._lookups(name):
+            if not self._knows_wrapper(lookup):
+                tests = (each for each in self.graph.uses(lookup) if each.role is Role.COMPARED)
+                yield from [each.consumer for each in tests if not self._against(each)][:1]
+
+    def sent_unwrapped(self) -> Iterator[Node]:
+        """A value that may be any text. One that a proxy passes on is wrapped already."""
+        name, relayed = self.rules.name, self._roles.relayed
+        reading = {
+            places.scope_of(s.node) for s in self.names.sites(self.rules.method) if s.is_read
+        }
+        for site in self.names.writes(name):
+            if not (value := site.keyed_value) or site in relayed or not site.is_single:
+                continue
+            given = self.graph.about(value, lambda t, v: [t.origins(v, is_far=True)])
+            is_plain = all(o.is_complete and all(map(_is_plain, o.known)) for o in given)
+            is_excused = self.intent.is_meant_to_fail(value) or self._knows_wrapper(value)
+            is_passed_on = name.lower() in map(str.lower, self.graph.names_behind(value))
+            is_inbound = places.scope_of(value) in reading
+            if not (is_plain or is_excused or is_passed_on or is_inbound):
+                yield value
+
+    def lane_chosen_by_body(self) -> Node | None:
+        """Where a server that reads the version header picks the lane from the body alone."""
+        meta, lookups = self.spec.meta, self._lookups(self.rules.version)
+        if not meta or self.era.name != "dual" or self.era.has_modern_sdk or not lookups:
+            return None
+        signs = (*lookups, *self._lookups(self.rules.method))
+        if any(self._may_decide(site) for each in signs for site in self.graph.uses(each)):
+            return None
+        paths = set(map(places.path_of, lookups))
+        for read in (each for each in self.names.sites(meta.version) if each.is_read):
+            tests = (s for s in self.graph.uses(read.consumer) if s.role in _DECIDING)
+            for test in tests if places.path_of(read.node) in paths else ():
+                if self._forks(test):
+                    return test.consumer if test.role is Role.COMPARED else test.node
+        return None
+
+    def _forks(self, test: Site) -> bool:
+        """Whether neither outcome is a refusal."""
+        node = test.consumer if test.role is Role.COMPARED else test.end
+        blocks = [places.consequences(node, is_true=each) for each in (True, False)]
+        return any(blocks) and not any(map(self.intent.is_refusal, filter(None, blocks)))
+
+    def _may_decide(self, site: Site) -> bool:
+        """Whether the header's value may tell the eras apart before the body has."""
+        if site.role is Role.IDLE or self.lanes.of(site.end) is Lane.MODERN:
+            return False
+        if site.role is Role.SENT:
+            return not self.graph.key_above(site.end) or bool(places.call_taking(site.end))
+        against = self._against(site) if site.role is Role.COMPARED else ()
+        is_mixed = set(map(self.lanes.of_version, against)) >= set(Lane)
+        return site.role is not Role.COMPUTED and not is_mixed and against != (None,)
+
+    def _against(self, test: Site) -> tuple[object, ...]:
+        """The constants that it is held against, if that is all."""
+        found = [self.graph.origins(each) for each in places.other_operands(test)]
+        return tuple(v for each in found if each.is_complete for v in each.known)
+
+    def _lookups(self, name: str) -> list[Node]:
+        sites = (each for each in self.names.sites(name) if each.role is Role.LOOKED_UP)
+        return [each.consumer for each in sites if each.is_single]
+
+    def _knows_wrapper(self, node: Node) -> bool:
+        marks = [each.lower().encode() for each in (*self.rules.encoded, *self.rules.codecs)]
+        own = (
+            s for s in self.modules.sources.values() if s.path not in self.modules.inventory.tests
+        )
+        texts = (each.lowered.replace(b"\\", b"") for each in own)
+        return any(mark in text for text in texts for mark in marks)
+
+    def _labels(self, site: Site) -> Iterator[str]:
+        yield from map(places.name_of, site.trail)
+        for node in (site.end, places.joined_by(site.end)):
+            yield self.graph.key_above(node)
+            yield from (self.graph.origins(each).text for each in places.labels_of(node))
+
+    def _omission(self, site: Site, needed: Sequence[str]) -> Iterator[Omission]:
+        whole = site.operand if site.role is not Role.KEYED else places.scope_of(site.node)
+        texts = [str(each).lower() for each in self.graph.values_below([whole])]
+        texts += map(str.lower, places.words_in(places.scope_of(site.node))[1])
+        texts += (str(each).lower() for each in self.graph.origins(site.operand).known)
+        if "*" in self.graph.origins(site.operand).known:
+            return
+        missing = [
+            name
+            for name in needed
+            if not any(name.lower() in t or (t[3:] and name.lower().startswith(t)) for t in texts)
+        ]
+        if missing:
+            yield Omission(places.list_around(site), missing)
+
+
+_DECIDING = (Role.COMPARED, Role.TESTED)
+
+
+def _is_plain(value: object) -> bool:
+    text = str(value)
+    return text.isascii() and text.isprintable() and text == text.strip()

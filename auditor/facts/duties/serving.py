@@ -1,0 +1,108 @@
+"""What a hand-written server of the revision never reads, and where it stops serving."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from auditor.base.words import snake_case
+from auditor.facts.context import Context, Topic
+from auditor.facts.context.lanes import Lane
+from auditor.facts.duties.roles import Roles
+from auditor.facts.messages.dispatch import Dispatch
+from auditor.facts.messages.results import Results
+from auditor.graph import mentions, places
+from auditor.graph.places import Node
+from auditor.graph.uses import Role, Site
+from auditor.graph.values import Focus
+from auditor.spec.model import Requirement
+from auditor.workspace.modules import Part
+
+
+class Serving(Topic):
+    def __init__(
+        self, context: Context, dispatch: Dispatch, results: Results, roles: Roles
+    ) -> None:
+        super().__init__(context)
+        self._dispatch, self._results, self._roles = dispatch, results, roles
+
+    def unheeded(self, rule: Requirement) -> Iterator[tuple[Node, str]]:
+        """Where the need first arises, and any doubt, if no production code heeds or sends it."""
+        is_met = self.names.keys if rule.kind == "sent" else self._is_heeded
+        if not self.era.can_be_modern or any(map(is_met, (rule.needs, *rule.symbols))):
+            return
+        if rule.after and not self._is_heeded(rule.after):
+            return
+        doubts = ((node, self._doubt(node, rule)) for node in self._occasions(rule))
+        found = [(node, doubt) for node, doubt in doubts if doubt is not None]
+        yield from sorted(found, key=lambda pair: bool(pair[1]))[:1]
+
+    def exits(self, rule: Requirement) -> Iterator[Node]:
+        """The ends of the process that the needed method gets to, and the first of `when` not."""
+        focus = Focus(frozenset([rule.needs, *rule.when]), matters=self._results.matters)
+        served = self._dispatch.served(rule.when[0])
+        for site in (each for each in served if self.protocols.is_own(each.node)):
+            if rule.transport not in self._roles.transports("server", site.node):
+                continue
+            scope = places.scope_of(site.node)
+            for end in places.ends_of_reading(scope, self.graph.library.stdio_servers):
+                probed, greeted = (
+                    self.graph.reaches(end, focus, self._dispatch.given(each))
+                    for each in (rule.needs, rule.when[0])
+                )
+                if probed and greeted is False and not self._is_on_other_method(end):
+                    yield end
+
+    def _is_on_other_method(self, end: Node) -> bool:
+        """Such as a server's own request to stop, or the end of its input."""
+        test, is_true = next(places.conditions(end), (None, False))
+        return (
+            test is not None
+            and is_true
+            and places.is_equality(test)
+            and not places.is_negative(test)
+        )
+
+    def _occasions(self, rule: Requirement) -> Iterator[Node]:
+        for text in rule.when:
+            if text not in self.spec.methods:
+                sites = self.names.sites(text)
+                wanted = (Role.SENT, Role.KEYED) if rule.role == "server" else (Role.LOOKED_UP,)
+                nodes = [each.node for each in sites if each.role in wanted and each.is_single]
+            else:
+                nodes = [each.node for each in self._dispatch.served(text)]
+            for node in filter(self.protocols.is_own, nodes):
+                is_in_role = rule.role != "server" or places.path_of(node) in self._servers
+                if is_in_role and self.lanes.of(node) is not Lane.LEGACY:
+                    yield node
+
+    @cached_property
+    def _servers(self) -> set[str]:
+        """The files of the servers that answer modern requests by hand."""
+        modern = (each for each in self._results.all if each.method in self.spec.results)
+        roots = {each.root for each in modern if self._results.claims_modern(each.root)}
+        return {places.path_of(f) for root in roots for f in self._results.servers[root]}
+
+    def _doubt(self, node: Node, rule: Requirement) -> str | None:
+        """None where the rule is for another transport."""
+        transports = self._roles.transports(rule.role or "server", node)
+        if rule.transport and rule.transport not in transports:
+            return None
+        if self.era.has_modern_sdk:
+            return "an SDK may do it"
+        is_whole = transports or rule.role != "server"
+        return "" if is_whole else "whatever calls this code may do it"
+
+    def _is_heeded(self, key: str) -> bool:
+        """Read for more than a log, or named in a way that is not followed."""
+        if sites := self.names.keys(key):
+            return any(map(self._may_heed, sites))
+        plain = snake_case(key) if "-" in key else key
+        spellings = (plain, f"HTTP_{plain.upper()}")  # a framework's parameter, or its variable
+        named = (self.modules.named, self.modules.strings)
+        return any(find(each, Part.PRODUCTION) for each in spellings for find in named)
+
+    def _may_heed(self, site: Site) -> bool:
+        if site.role is Role.LOOKED_UP:
+            return not mentions.is_only_observed(site.consumer, self.graph)
+        if site.role is Role.SENT:
+            return site.is_single and not places.record_around(site.end)
+        return site.role not in (Role.KEYED, Role.IDLE) or bool(places.field_at(site.end))
