@@ -3,10 +3,10 @@ description: Find stale protocol assumptions in source code, and the tests that 
 
 inputs:
   path:
-    description: The folder, file, wheel or sdist to audit.
+    description: The folder, file, wheel, sdist or environment to audit.
     default: .
   format:
-    description: One of text, json, sarif, github and gitlab.
+    description: One of text, concise, json, sarif, github and gitlab.
     default: github
   output:
     description: A file to write to, in place of the log.
@@ -24,8 +24,10 @@ runs:
     - name: Install spec-auditor
       shell: bash
       run: |
-        python3 -I -m venv "$RUNNER_TEMP/spec-auditor"
-        "$RUNNER_TEMP/spec-auditor/bin/pip" install --quiet "$GITHUB_ACTION_PATH"
+        python=python3 folder=bin
+        if [ "$RUNNER_OS" = Windows ]; then python=python folder=Scripts; fi
+        "$python" -I -m venv "$RUNNER_TEMP/spec-auditor"
+        "$RUNNER_TEMP/spec-auditor/$folder/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
     - name: Audit
       shell: bash
       env:
@@ -35,7 +37,9 @@ runs:
         AUDIT_FAIL_ON: ${{ inputs.fail-on }}
         AUDIT_MIN_SEVERITY: ${{ inputs.min-severity }}
       run: |
-        "$RUNNER_TEMP/spec-auditor/bin/spec-auditor" check \
+        folder=bin
+        if [ "$RUNNER_OS" = Windows ]; then folder=Scripts; fi
+        "$RUNNER_TEMP/spec-auditor/$folder/spec-auditor" check \
           --format="$AUDIT_FORMAT" --min-severity="$AUDIT_MIN_SEVERITY" \
           ${AUDIT_OUTPUT:+--output="$AUDIT_OUTPUT"} ${AUDIT_FAIL_ON:+--fail-on="$AUDIT_FAIL_ON"} \
           -- "$AUDIT_PATH"

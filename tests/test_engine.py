@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 from support import COMMAND, SAMPLES, STALE
 
-from auditor.auditing.pipeline import opened, result_of
+from auditor.auditing.pipeline import opened
+from auditor.auditing.results import result_of
 from auditor.base import limits
 from auditor.workspace.parsing.trees import Engine
 from auditor.workspace.settings import Settings
@@ -21,8 +22,8 @@ def cache(tmp_path, monkeypatch):
 
 
 def audited(path, **engine):
-    with opened([path], Settings(), Engine(**engine)) as jobs:
-        return result_of([job.run() for job in jobs])
+    with opened([path], Settings(), Engine(**engine)) as [survey]:
+        return result_of([survey], survey.run())
 
 
 def parsed(project):

@@ -28,7 +28,7 @@ def test_sarif_has_what_github_needs(project):
         assert rule["id"] == result["ruleId"]
         assert rule["help"]["text"]
         assert 0 < len(rule["fullDescription"]["text"]) <= 1024
-        assert result["partialFingerprints"]["primaryLocationLineHash"]
+        assert result["partialFingerprints"]["specAuditor/v1"]
         assert result["relatedLocations"]
 
 

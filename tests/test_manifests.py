@@ -39,8 +39,9 @@ def project(project):
 
 
 def admitted(project, sdk="mcp", path="app.py"):
-    with opened([project.root], Settings(), Engine(cache=False)) as jobs:
-        return jobs[0].facts().releases.admitted(sdk, path)
+    with opened([project.root], Settings(), Engine(cache=False)) as [survey]:
+        job = [each for each in survey.jobs if path.startswith(each.project.folder)][-1]
+        return job.facts.releases.admitted(sdk, path.removeprefix(f"{job.project.folder}/"))
 
 
 def admits(project, sdk="mcp", path="app.py"):
@@ -115,8 +116,8 @@ def test_what_powershell_redirects(project, encoding):
 def test_an_address_names_its_package_and_no_range(project, text):
     assert admits(project.write({TXT: text})) is None
     assert project.findings() == []
-    with opened([project.root], Settings(), Engine(cache=False)) as jobs:
-        assert jobs[0].facts().releases.installed_with("app.py") == {"mcp"}
+    with opened([project.root], Settings(), Engine(cache=False)) as [survey]:
+        assert survey.jobs[0].facts.releases.installed_with("app.py") == {"mcp"}
 
 
 @cases(
@@ -285,9 +286,11 @@ def test_a_lock_holds_only_an_application(project, pins, rest, files, is_publish
 @cases(
     ("files", "expected"),
     [
-        ({"uv.lock": lock("1.2.0")}, None),
-        ({"uv.lock": lock("1.9.0", "2.3.0")}, "mcp==2.3.0"),
-        ({"uv.lock": lock("2.9.0", name="fastmcp") + lock("1.9.0")}, "mcp==1.9.0"),
+        ({"svc/uv.lock": lock("1.2.0")}, None),
+        ({"svc/uv.lock": lock("1.9.0", "2.3.0")}, "mcp==2.3.0"),
+        ({"svc/uv.lock": lock("2.9.0", name="fastmcp") + lock("1.9.0")}, "mcp==1.9.0"),
+        ({"uv.lock": lock("1", name="app") + lock("1.9.0")}, "mcp==1.9.0"),
+        ({"uv.lock": lock("1", name="unrelated") + lock("1.9.0")}, None),
         ({"poetry.lock": lock("2.3.0"), "svc/uv.lock": lock("1.9.0")}, "mcp==1.9.0"),
         ({"other/uv.lock": lock("1.9.0")}, None),
     ],

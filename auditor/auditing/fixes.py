@@ -4,117 +4,143 @@ import difflib
 import io
 import os
 import re
-import shutil
-import tempfile
 import tokenize
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
-from auditor.auditing.pipeline import Job, Outcome
+from auditor.auditing.survey import Outcome, Survey
 from auditor.base.errors import AuditError
 from auditor.base.finding import Edit, Finding, Severity
 from auditor.base.source import Source
 
+_Fault = tuple[str, str, str]
+
 
 class Repair(Struct, frozen=True):
-    before: Outcome
-    after: Outcome
+    before: Survey
+    after: Survey
     files: Mapping[str, bytes]
     """The new content of each changed file."""
     count: int
 
     def diff(self) -> Iterator[bytes]:
         for path, data in sorted(self.files.items()):
-            name = os.fsencode(self.before.job.target.display(path))
-            old, new = (io.BytesIO(each).readlines() for each in (self._original(path), data))
+            name = os.fsencode(self.before.target.display(path))
+            old, new = (io.BytesIO(each).readlines() for each in (self.original(path), data))
             for line in difflib.diff_bytes(
                 difflib.unified_diff, old, new, b"a/" + name, b"b/" + name
             ):
                 yield line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n"
 
-    def write(self) -> None:
-        root = self.before.job.target.project.root
-        assert root  # no repair is planned for an archive
-        paths = {name: (root / name).resolve() for name in self.files}
+    def original(self, path: str) -> bytes:
+        return self.before.sources[path].data
+
+
+def write_repairs(repairs: Sequence[Repair]) -> None:
+    """All files or none. Each is written in place, which keeps its owner, mode and hard links."""
+    changes = [change for repair in repairs for change in _changes(repair)]
+    for done, (name, path, _, new) in enumerate(changes, 1):
         try:
-            for name, path in paths.items():
-                if not path.is_relative_to(root) or path.read_bytes() != self._original(name):
-                    raise AuditError(
-                        f"nothing is fixed, since {name} has changed or lies elsewhere"
-                    )
-            for name, path in paths.items():
-                with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                    draft = Path(scratch, "draft")
-                    draft.write_bytes(self.files[name])
-                    shutil.copymode(path, draft)
-                    draft.replace(path)
+            _overwrite(path, new)
         except OSError as error:
-            raise AuditError(f"{name}: not fixed ({error.strerror})") from error
+            for _, written, old, _ in changes[:done]:
+                with suppress(OSError):
+                    _overwrite(written, old)
+            raise AuditError(f"nothing is fixed, since {name}: {error.strerror}") from error
 
-    def _original(self, path: str) -> bytes:
-        return self.before.job.inventory.sources[path].data
+
+def _changes(repair: Repair) -> Iterator[tuple[str, Path, bytes, bytes]]:
+    target = repair.before.target
+    assert target.files.root  # no repair is planned for an archive
+    for path, new in sorted(repair.files.items()):
+        name, real = target.display(path), (target.files.root / path).resolve()
+        old = repair.original(path)
+        if not real.is_relative_to(target.files.root) or target.files.read(path) != old:
+            raise AuditError(f"nothing is fixed, since {name} has changed or lies elsewhere")
+        yield name, real, old, new
 
 
-def plan_repair(outcome: Outcome) -> Repair:
+def _overwrite(path: Path, data: bytes) -> None:
+    """The file is cut only afterwards, so that on a full disk the old content still fits."""
+    with path.open("r+b") as file:
+        file.write(data)
+        file.truncate()
+
+
+def plan_repair(survey: Survey, outcomes: Sequence[Outcome]) -> Repair:
     """Nothing is written. All fixes are tried at once, and only then one by one."""
-    if outcome.job.target.project.root is None:
+    if survey.target.files.root is None:
         raise AuditError("an archive cannot be fixed; unpack it first")
-    covers = outcome.job.target.covers
-    fixable = [f for f in outcome.findings if f.fixable and all(covers(e.path) for e in f._edits)]
-    port = [each for each in fixable if each._together]
-    groups = [[each] for each in fixable if not each._together]
-    groups += [port] * bool(port and len(port) == port[0]._together)
-    best = Repair(outcome, outcome, {}, 0)
+    if survey.installed and not any(job.is_editable for job in survey.jobs):
+        raise AuditError("an installed package cannot be fixed; fix its source, or upgrade it")
+    groups = [group for each in outcomes if each.job.is_editable for group in _groups(each)]
+    best, faults = Repair(survey, survey, {}, 0), _faults(survey) if groups else Counter()
     if not groups:
         return best
-    unfiltered = outcome.job.run(use_baseline=False) if outcome.baselined else outcome
-    if whole := _attempt(outcome, unfiltered, [f for group in groups for f in group]):
+    if whole := _attempt(survey, faults, [f for group in groups for f in group]):
         return whole
     approved: list[Finding] = []
     for group in groups:
-        if repair := _attempt(outcome, unfiltered, approved + group):
+        if repair := _attempt(survey, faults, approved + group):
             best, approved = repair, approved + group
     return best
 
 
-def _attempt(before: Outcome, unfiltered: Outcome, findings: Sequence[Finding]) -> Repair | None:
-    job, edits = before.job, sorted({edit for each in findings for edit in each._edits})
-    files = {}
-    for path in {edit.path for edit in edits}:
-        data = _spliced(job.inventory.sources[path], [each for each in edits if each.path == path])
-        if data is None:
+def _groups(outcome: Outcome) -> list[list[Finding]]:
+    """The fixes that go together, with paths from the root of the set of files."""
+    job = outcome.job
+    fixable = [
+        replace(
+            each,
+            place=replace(each.place, path=job.whole(each.place.path)),
+            _edits=tuple(replace(edit, path=job.whole(edit.path)) for edit in each._edits),
+        )
+        for each in outcome.findings
+        if each.fixable and all(job.covers(edit.path) for edit in each._edits)
+    ]
+    port = [each for each in fixable if each._together]
+    groups = [[each] for each in fixable if not each._together]
+    return groups + [port] * bool(port and len(port) == port[0]._together)
+
+
+def _attempt(before: Survey, faults: Counter[_Fault], findings: Sequence[Finding]) -> Repair | None:
+    edits, sources, files = defaultdict(list), before.sources, {}
+    for edit in sorted({edit for each in findings for edit in each._edits}):
+        edits[edit.path].append(edit)
+    for path, own in edits.items():
+        if (data := _spliced(sources[path], own)) is None:
             return None
         files[path] = data
-    project = job.target.project
-    readers = project.readers | {path: partial(bytes, data) for path, data in files.items()}
-    again = Job(
-        replace(job.target, project=replace(project, readers=readers)), job.settings, job.trees
+    after = before.with_files(files)
+    for job in after.jobs:
+        changed = [each for path, each in job.inventory.sources.items() if job.whole(path) in files]
+        if len(job.facts.modules.load(changed)) < len(changed):
+            return None
+    mended = Counter(_fault(f, f.place.path) for f in findings if f.severity > Severity.NOTE)
+    return (
+        None if _faults(after) - (faults - mended) else Repair(before, after, files, len(findings))
     )
-    after = again.run(use_baseline=False)
-    is_parsed = len(after.facts.modules.load(again.inventory.sources[p] for p in files)) == len(
-        files
-    )
-    tests = job.inventory.tests
-    expected = _tally(unfiltered.findings, tests) - _tally(findings, tests)
-    if not is_parsed or _tally(after.findings, tests) - expected:
-        return None
-    return Repair(before, again.run() if job.settings.baseline else after, files, len(findings))
 
 
-def _tally(findings: Sequence[Finding], tests: frozenset[str]) -> Counter[tuple[str, str, str]]:
-    """The faults of production code. A fix may rightly show up a test, which it must not edit."""
+def _faults(survey: Survey) -> Counter[_Fault]:
+    """Those of production code. A fix may rightly show up a test, which it must not edit."""
     return Counter(
-        (each.check, each.rule, each.place.path)
-        for each in findings
+        _fault(each, outcome.job.whole(each.place.path))
+        for outcome in survey.run(use_baseline=False)
+        for each in outcome.findings
         if each.severity > Severity.NOTE
-        and each.place.path not in tests
+        and each.place.path not in outcome.job.inventory.tests
         and each.check != "tautological-test"
     )
+
+
+def _fault(finding: Finding, path: str) -> _Fault:
+    return finding.check, finding.rule, path
 
 
 def _spliced(source: Source, edits: Sequence[Edit]) -> bytes | None:

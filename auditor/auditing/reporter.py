@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from auditor.base.finding import Citation, Finding, Place
+from auditor.base.finding import Citation, Finding, Identity, Place
 from auditor.checks.report import Label, Report
 from auditor.spec.model import Spec
 from auditor.syntax import ir
@@ -15,7 +15,9 @@ def to_finding(report: Report, check: str, modules: Modules, spec: Spec) -> Find
         return place_of(label[0], modules, label[1])
 
     primary = report.at if isinstance(report.at, Place) else place(report.at)
-    related = {(each.path, each.line, each.column): each for each in map(place, report.related)}
+    uses = list(map(place, chain(report.uses, report.repeats or ())))
+    others = chain(map(place, report.related), uses)
+    related = {(each.path, each.line, each.column): each for each in others}
     related.pop((primary.path, primary.line, primary.column), None)
     labels = list(dict.fromkeys(each.message for each in related.values()))
     owners = [] if isinstance(report.at, Place) else _owners(report.at[0])
@@ -35,7 +37,9 @@ def to_finding(report: Report, check: str, modules: Modules, spec: Spec) -> Find
         _together=report.together,
         _cap=report.cap,
         _is_undecided=report.is_undecided,
-        fingerprint=repr((check, report.rule, primary.path, owners, str(report.subject))),
+        _identity=Identity(report.rule, tuple(owners), str(report.subject)),
+        _uses=tuple(dict.fromkeys(uses)),
+        _is_repeated=report.repeats is not None,
     )
 
 

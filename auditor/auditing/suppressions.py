@@ -1,11 +1,12 @@
 """Comments that silence findings: `# spec-auditor: ignore[check, ...] reason`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from msgspec import Struct
 
+from auditor.auditing.identity import outside
 from auditor.auditing.selection import Selection, unknown
 from auditor.base.errors import UnreadableError
 from auditor.base.finding import Finding, Place, Severity
@@ -26,8 +27,16 @@ class Suppression(Struct, frozen=True):
     lines: range
 
     def covers(self, finding: Finding) -> bool:
-        is_here = finding.place.path == self.place.path and finding.place.line in self.lines
-        return is_here and self.name in (finding.check, f"{finding.check}:{finding.rule}")
+        places = (finding.place, *finding._uses) if finding._is_repeated else (finding.place,)
+        return self.name in (finding.check, f"{finding.check}:{finding.rule}") and any(
+            each.path == self.place.path and each.line in self.lines for each in places
+        )
+
+
+def unsuppressed(finding: Finding, comments: Iterable[Suppression]) -> Finding | None:
+    """A comment on a cause covers all its uses, and one on a use those of its own file."""
+    files = {each.place.path for each in comments if each.covers(finding)}
+    return None if files and not finding._is_repeated else outside(finding, files)
 
 
 def find_suppressions(modules: Modules) -> list[Suppression]:
@@ -41,10 +50,7 @@ def find_suppressions(modules: Modules) -> list[Suppression]:
 
 
 def unused(
-    suppressions: Sequence[Suppression],
-    findings: Sequence[Finding],
-    selection: Selection,
-    spec: Spec,
+    suppressions: Iterable[Suppression], selection: Selection, spec: Spec
 ) -> Iterator[Report]:
     """An ignore comment matches nothing. One for a check that did not run is left alone."""
     for each in suppressions:
@@ -54,7 +60,7 @@ def unused(
             cause = "it should read `spec-auditor: ignore[check] reason`"
         elif fault := unknown(each.name, spec):
             cause = f"there is no {fault}"
-        elif is_judged and not any(map(each.covers, findings)):
+        elif is_judged:
             cause = f"`{each.name}` finds nothing here"
         else:
             continue

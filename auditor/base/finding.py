@@ -45,6 +45,16 @@ class Edit:
     text: str
 
 
+@dataclass(frozen=True)
+class Identity:
+    """With its check and its path, what tells one fault from another when lines move."""
+
+    rule: str = ""
+    owners: tuple[str, ...] = ()
+    subject: str = ""
+    copy: int = 0
+
+
 @dataclass(frozen=True, kw_only=True)
 class Finding:
     check: str
@@ -57,6 +67,13 @@ class Finding:
     cite: Citation | None = None
     fingerprint: str = ""
     """The same after reformatting or moving lines, and unique within one result."""
+    project: str = ""
+    """The path of the project that it was found in."""
+    _identity: Identity = field(default=Identity(), repr=False)
+    _uses: tuple[Place, ...] = field(default=(), repr=False, compare=False)
+    """The related places that are uses, and no mere explanation."""
+    _is_repeated: bool = field(default=False, repr=False, compare=False)
+    """Its first place is only one of the uses, and not their common cause."""
     _edits: tuple[Edit, ...] = field(default=(), repr=False, compare=False)
     _together: int = field(default=0, repr=False, compare=False)
     _cap: str = field(default="", repr=False, compare=False)
@@ -65,6 +82,32 @@ class Finding:
     @property
     def fixable(self) -> bool:
         return bool(self._edits)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    """One project's row in the summary."""
+
+    path: str
+    name: str
+    version: str
+    protocol: str
+    revision: str
+    era: str
+    sdks: tuple[str, ...]
+    errors: int
+    warnings: int
+
+    @property
+    def title(self) -> str:
+        if self.version:
+            return f"{self.name} {self.version}"
+        return self.name if self.path == "." else self.path
+
+    @property
+    def urgency(self) -> tuple[int, int, bool, str]:
+        """The worst sorts first."""
+        return -self.errors, -self.warnings, self.era == "none", self.path
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,6 +125,8 @@ class Result:
     suppressed: int = 0
     baselined: int = 0
     unmatched_in_baseline: int = 0
+    _projects: tuple[Standing, ...] = field(default=(), repr=False, compare=False)
+    _remarks: tuple[str, ...] = field(default=(), repr=False, compare=False)
     _checks_left_out: int = field(default=0, repr=False, compare=False)
     _steps: int = field(default=0, repr=False, compare=False)
 

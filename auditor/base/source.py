@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from copy import copy
 from functools import cached_property, lru_cache
 from importlib.util import decode_source
 from itertools import accumulate, takewhile
@@ -28,6 +29,12 @@ class Source:
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.data = data
+
+    def at(self, path: str) -> "Source":
+        """The same file under another path, with all that has been worked out about it."""
+        twin = copy(self)
+        twin.path = path
+        return twin
 
     @property
     def is_code(self) -> bool:
@@ -158,3 +165,22 @@ def folders(path: str) -> Iterator[str]:
     """The folders that hold the path, innermost first, without the root."""
     while path := path.rpartition("/")[0]:
         yield path
+
+
+def is_below(path: str, folder: str) -> bool:
+    """Or is the folder itself. The root is ""."""
+    return not folder or path == folder or path.startswith(f"{folder}/")
+
+
+def seen_from(folder: str, path: str) -> str:
+    """Both count from one root. The result starts with ".." where the path lies elsewhere."""
+    if is_below(path, folder):
+        return path[len(folder) :].lstrip("/")
+    return f"../{seen_from(folder.rpartition('/')[0], path)}"
+
+
+def joined(folder: str, path: str) -> str:
+    """The inverse of `seen_from`."""
+    while folder and path.startswith("../"):
+        folder, path = folder.rpartition("/")[0], path[3:]
+    return f"{folder}/{path}" if folder and path else folder or path

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 _WORD = re.compile(r"[A-Z]2[A-Z]|[a-z]2[a-z]|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_LOG_COMMAND = re.compile(r"##\w*(?=\[)|(?<!\S):(?=:[A-Za-z])")
 
 
 @lru_cache(maxsize=50_000)
@@ -42,7 +43,7 @@ def quoted(value: object) -> str:
 
 
 def inert(text: str) -> str:
-    """Control characters, escape sequences and direction overrides, spelled out."""
-    if text.isprintable():
-        return text
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    """Control characters and direction overrides spelled out, and a CI runner's commands broken."""
+    if not text.isprintable():
+        text = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
+    return _LOG_COMMAND.sub(r"\g<0>\\", text) if "##" in text or "::" in text else text

@@ -109,7 +109,7 @@ def _stale(code: Code, facts: Facts, spec: Spec) -> Report | None:
         advice=advice,
         rule=use.rule or spec.rule_of(error),
         cite=error.cite,
-        related=_labels(uses),
+        uses=_labels(uses),
         changes=changes,
         subject=old,
     )
@@ -168,7 +168,7 @@ def _reserved(code: Code, facts: Facts, spec: Spec) -> Report | None:
         message=f"This code uses {code.value} for {meaning}, but {outcome}.",
         advice=spec.codes.advice,
         cite=spec.codes.cite,
-        related=_labels(uses),
+        uses=_labels(uses),
         subject=code.value,
     )
 

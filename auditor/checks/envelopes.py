@@ -41,7 +41,7 @@ def incomplete_envelope(facts: Facts, spec: Spec) -> Iterator[Report]:
             advice=f"Wrap such a value in Base64, after `{rules.encoded[0]}`.",
             rule="name-encoding",
             cite=rules.cite,
-            related=[(each, "has the same fault") for each in values[1:]],
+            repeats=[(each, "has the same fault") for each in values[1:]],
         )
     if narrow := facts.envelopes.narrow_accepts():
         yield Report(
@@ -54,7 +54,7 @@ def incomplete_envelope(facts: Facts, spec: Spec) -> Iterator[Report]:
             advice=f'Send "{", ".join(rules.accept)}", and read both kinds of response.',
             rule="accept",
             cite=rules.cite,
-            related=[(each, "has the same fault") for each in narrow[1:]],
+            repeats=[(each, "has the same fault") for each in narrow[1:]],
         )
 
 
@@ -72,7 +72,7 @@ def unknown_meta_key(facts: Facts, spec: Spec) -> Iterator[Report]:
             ),
             advice=f'Write "{miss.key}".',
             cite=spec.meta.cite if spec.meta else "",
-            related=[(s.node, "read here" if s.is_read else "written here") for s in miss.sites],
+            uses=[(s.node, "read here" if s.is_read else "written here") for s in miss.sites],
             changes=[Change("replace", miss.node, miss.text, miss.key)] * miss.is_certain,
             subject=miss.text,
         )
@@ -110,6 +110,6 @@ def _report(lapse: Lapse, severity: Severity, spec: Spec) -> Report:
                 if gap.cause
             ),
             *((node, "written only for other requests") for node in lapse.near_misses),
-            *((node, "has the same fault") for node in lapse.others),
         ],
+        uses=[(node, "has the same fault") for node in lapse.others],
     )

@@ -33,7 +33,7 @@ def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:
             advice=f"Add `{wire.assertion}` to a test.",
             rule=wire.rule,
             cite=wire.cite,
-            related=[(node, "leans on it") for node in leaning],
+            uses=[(node, "leans on it") for node in leaning],
             subject=name,
         )
 
@@ -91,9 +91,7 @@ def _stale(
         advice=f"Add a test with {new}. This one may stay beside it, as a test of older peers.",
         rule=rule,
         cite=cite,
-        related=[
-            *((node, "production agrees, which is why the tests pass") for node in twins),
-            *((node, "also held here") for node in meant[1:]),
-        ],
+        related=[(node, "production agrees, which is why the tests pass") for node in twins],
+        repeats=[(node, "also held here") for node in meant[1:]],
         subject=old,
     )

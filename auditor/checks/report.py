@@ -20,6 +20,11 @@ class Report(Struct, frozen=True, kw_only=True):
     cite: str | Citation = ""
     """An item of the changelog, or another source."""
     related: Iterable[Label] = ()
+    """The places that explain it."""
+    uses: Iterable[Label] = ()
+    """Where the value at fault is used."""
+    repeats: Iterable[Label] | None = None
+    """The other places with the same fault, where a check gathers them into one finding."""
     changes: Iterable[Change] = ()
     """The fix. It is offered only if the language can spell every part."""
     together: int = 0

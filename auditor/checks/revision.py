@@ -37,7 +37,7 @@ def provisional_value(facts: Facts, spec: Spec) -> Iterator[Report]:
                 advice=advice,
                 rule=name,
                 cite=rule.cite,
-                related=[(site.node, "used here") for site in use.sites],
+                uses=[(site.node, "used here") for site in use.sites],
                 changes=[Change("replace", use.node, use.was, rule.now)]
                 * facts.drafts.is_certain(use, rule),
                 subject=use.was,
@@ -62,7 +62,7 @@ def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
             advice=f"Add {listed(fields)}.",
             rule=result.method,
             cite=spec.results[result.method].cite,
-            related=[(each.node, "lacks the same") for each in others],
+            repeats=[(each.node, "lacks the same") for each in others],
         )
     yield from map(undecided, facts.shortfalls.doubts)
     yield from _missing_members(facts, spec)
@@ -195,7 +195,7 @@ def _feature_report(
         advice=(uses[0].is_served and feature.instead_in_server) or feature.instead,
         rule=name,
         cite=feature.cite,
-        related=[(use.node, "also used here") for use in uses[1:]],
+        repeats=[(use.node, "also used here") for use in uses[1:]],
         subject=severity,
         is_undecided=is_undecided,
     )

@@ -58,7 +58,7 @@ def stale_sdk_use(facts: Facts, spec: Spec) -> Iterator[Report]:
             cite=Citation(
                 item=release.name, title=f"{release.title}: how to port", url=release.guide
             ),
-            related=[(each.node, "also used here") for each in others],
+            repeats=[(each.node, "also used here") for each in others],
             changes=port.changes,
             together=port.together,
             subject=(_symbol(first), first.is_silent),

@@ -26,7 +26,7 @@ def invalid_wire_value(facts: Facts, spec: Spec) -> Iterator[Report]:
                 advice=f"Use {allowed_by(rule)}.",
                 rule=key,
                 cite=rule.cite,
-                related=[(each.node, "has the same value") for each in others],
+                repeats=[(each.node, "has the same value") for each in others],
                 subject=misfit.value,
             )
         for misfit in facts.values.misplaced(key, rule):

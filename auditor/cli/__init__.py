@@ -1,5 +1,7 @@
 """The command line. A command imports the engine only when it runs, so that help is instant."""
 
+from typing import Any
+
 import click
 
 from auditor.base.version import VERSION
@@ -10,7 +12,14 @@ from auditor.cli.report import report
 from auditor.cli.rules import rules
 
 
+class _Main(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows, click would turn the pattern after --exclude into the files that match it.
+        return super().main(*arguments, **options, windows_expand_args=False)
+
+
 @click.group(
+    cls=_Main,
     commands=[check, explain, pin, report, rules],
     context_settings={"help_option_names": ["-h", "--help"]},
 )

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import gc
 import io
+import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from glob import glob
 from pathlib import Path
 from time import monotonic
 from typing import TYPE_CHECKING, Any, TextIO
@@ -17,7 +19,7 @@ from auditor.base.errors import AuditError
 from auditor.base.words import inert
 
 if TYPE_CHECKING:
-    from auditor.auditing.pipeline import Job
+    from auditor.auditing.survey import Survey
 
 _QUIET_SECONDS = 1.0
 _INTERRUPTED = 130
@@ -47,32 +49,58 @@ def tell(text: str) -> None:
 
 
 @contextmanager
-def open_jobs(
-    paths: Sequence[Path], *, no_cache: bool, allow_empty: bool = False, **flags: Any
-) -> Iterator[list[Job]]:
+def open_surveys(
+    paths: Sequence[Path],
+    *,
+    no_cache: bool,
+    allow_empty: bool = False,
+    tracked: bool = False,
+    **flags: Any,
+) -> Iterator[list[Survey]]:
     from auditor.auditing.pipeline import opened
     from auditor.workspace.parsing.trees import Engine
     from auditor.workspace.settings import Settings
 
     with _progress_bar() as progress:
         engine = Engine(cache=not no_cache, progress=progress)
-        with opened(paths, Settings(**flags), engine, allow_empty=allow_empty) as jobs:
-            yield jobs
+        with opened(
+            _expanded(paths),
+            Settings(**flags),
+            engine,
+            allow_empty=allow_empty,
+            only_tracked=tracked,
+        ) as surveys:
+            yield surveys
+
+
+def _expanded(paths: Sequence[Path]) -> list[Path]:
+    """As a shell would have them. Those of Windows leave that to the program."""
+    if sys.platform != "win32":
+        return list(paths)
+    patterns = ((each, os.path.expanduser(each)) for each in paths)  # noqa: PTH111
+    found = ([path] if path.exists() else sorted(glob(text)) or [path] for path, text in patterns)  # noqa: PTH207
+    return [Path(each) for matches in found for each in matches]
 
 
 @contextmanager
 def output_to(path: Path | None) -> Iterator[TextIO]:
-    if path is None:
+    """What does not go to a terminal is UTF-8, whatever the system's code page."""
+    try:
+        if path:
+            with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
+                yield file
+            return
         if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="backslashreplace")
+            encoding = None if sys.stdout.isatty() else "utf-8"
+            sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
         yield sys.stdout
         sys.stdout.flush()
-        return
-    try:
-        with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
-            yield file
+    except BrokenPipeError:
+        raise  # a reader that has seen enough, which click takes in silence
     except OSError as error:
-        raise AuditError(f"{path}: {error.strerror}") from error
+        if not path:
+            sys.stdout = io.StringIO()  # or the flush on exit would fail as well
+        raise AuditError(f"{path or 'standard output'}: {error.strerror}") from error
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from auditor.cli import options
-from auditor.cli.console import Command, open_jobs, output_to, tell
+from auditor.cli.console import Command, open_surveys, output_to, tell
 
 
 @click.command(cls=Command, params=[options.OUTPUT, *options.PROJECT])
@@ -16,8 +16,8 @@ def pin(path: Path, output: Path | None, **flags: Any) -> None:
     """
     from auditor.output.pinning import pins_for
 
-    with open_jobs([path], **flags) as [job]:
-        text, remarks = pins_for(job)
+    with open_surveys([path], **flags) as surveys:
+        text, remarks = pins_for([job for each in surveys for job in each.jobs if job.is_named])
     with output_to(output) as stream:
         stream.write(text)
     for remark in remarks:

@@ -1,7 +1,7 @@
 """What the analysis asks of a language, beside its trees."""
 
 from collections.abc import Callable, Collection, Mapping
-from typing import Literal, Protocol
+from typing import Literal
 
 from msgspec import Struct
 
@@ -93,15 +93,8 @@ class Change(Struct, frozen=True):
     new: int | str
 
 
-class Locator(Protocol):
-    def __call__(self, dotted: str, importer: str, level: int = 0) -> str | None:
-        """The path of the project's own module of that name, as the importer would find it."""
-
-
 class Language(Struct, frozen=True, kw_only=True):
     library: Library
-    locator: Callable[[Collection[str], Collection[str], Collection[str]], Locator]
-    """From the paths of all sources, of the tests among them, and the names of the dependencies."""
     module_word: Callable[[str], str]
     """From a path, the word that every file which imports it must hold."""
     may_define: Callable[[Source, str], bool]

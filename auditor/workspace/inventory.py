@@ -1,46 +1,129 @@
-"""The sources of a project, each known as test or production before any is parsed."""
+"""All that the audit of one project reads: its own files, and those of others that bear on it."""
 
-from collections.abc import Callable
+import posixpath
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 
-from auditor.base.errors import UnreadableError
-from auditor.base.source import Source
-from auditor.languages.python.layout import Layout
-from auditor.languages.python.manifests import Manifest
-from auditor.workspace.project import DATA_SUFFIXES, Project
-from auditor.workspace.settings import Settings, patterns
+from msgspec import structs
+
+from auditor.base.dependencies import Dependency, Need
+from auditor.base.source import Source, is_below, seen_from
+from auditor.workspace.contents import Contents
+from auditor.workspace.neighbours import Neighbours
 
 
 class Inventory:
-    def __init__(self, project: Project, settings: Settings) -> None:
-        excluded, declared = patterns(settings.exclude), patterns(settings.tests)
-        readers = project.readers.items()
-        self._readers = {path: read for path, read in readers if not excluded.match_file(path)}
-        self.code_files = sum(path.endswith(".py") for path in self._readers)
-        self.problems: dict[str, UnreadableError] = {}
-        self.manifest = Manifest(self._readers, self._source)
-        code = self._read(lambda path: path.endswith(".py"))
-        self.manifest.read_scripts(code)
-        layout = Layout(code, self.manifest.declared, is_installable=project.is_installable)
+    """Paths count from the project's folder, so those of others may start with ".."."""
 
-        def is_test(path: str) -> bool:
-            verdict = declared.check_file(path).include
-            return layout.is_test(path) if verdict is None else verdict
-
-        fixtures = self._read(lambda path: path.endswith(DATA_SUFFIXES) and is_test(path))
-        self.sources = dict(sorted((code | fixtures).items()))
-        self.tests = frozenset(filter(is_test, self.sources))
+    def __init__(
+        self, own: Contents, neighbours: Neighbours, counted: set[str], borrowed: set[str]
+    ) -> None:
+        """`counted` and `borrowed` are paths as the neighbours have them."""
+        self.own, self._neighbours = own, neighbours
+        self.manifest, self.problems = own.manifest, own.problems
+        self._whole = {self._local(each): each for each in sorted(counted | borrowed)}
+        self.sources = {path: self._source(path) for path in sorted(self._whole)}
+        self.tests = frozenset(p for p, whole in self._whole.items() if neighbours.is_test(whole))
+        inherited = list(self._inherited({neighbours.owners[each] for each in borrowed}))
+        self.dependencies = [*own.manifest.declared.dependencies, *inherited]
+        self.borrowed = {*map(self._local, borrowed), *(each.source.path for each in inherited)}
+        """They show what the project does, but a fault that lies in them alone is their owner's."""
 
     @property
     def manifests(self) -> dict[str, Source]:
         return {path: each for path, each in self.manifest.files.items() if not each.is_code}
 
-    def _read(self, is_wanted: Callable[[str], bool]) -> dict[str, Source]:
-        sources = map(self._source, sorted(filter(is_wanted, self._readers)))
-        return {each.path: each for each in sources if each}
+    @cached_property
+    def locked(self) -> list[Dependency]:
+        """By its own lock, or else by that of the workspace that it is a member of."""
+        locking = (each for each in self._above if each.manifest.is_locking(self.own.key))
+        if self.manifest.locked or not (outer := next(locking, None)):
+            return self.manifest.locked
+        return list(self._adopted(outer, outer.manifest.locked))
 
-    def _source(self, path: str) -> Source | None:
-        try:
-            return Source(path, self._readers[path]()) if path in self._readers else None
-        except UnreadableError as problem:
-            self.problems[path] = problem
-            return None
+    def locate(self, dotted: str, importer: str, level: int = 0) -> str | None:
+        """The path of the module of that name, as the importer would find it."""
+        whole = self.own.whole(importer)
+        member = self._neighbours.owners.get(whole, self.own)
+        found = self._neighbours.locate(member, dotted, whole, level)
+        return path if found and (path := self._local(found)) in self.sources else None
+
+    def _local(self, whole: str) -> str:
+        return seen_from(self.own.project.folder, whole)
+
+    def _source(self, path: str) -> Source:
+        source = self._neighbours.source(self._whole[path])
+        return source if source.path == path else source.at(path)
+
+    @cached_property
+    def _above(self) -> list[Contents]:
+        folder, others = self.own.project.folder, reversed(self._neighbours.members)
+        return [m for m in others if m is not self.own and is_below(folder, m.project.folder)]
+
+    def _inherited(self, lenders: set[Contents]) -> Iterator[Dependency]:
+        """What comes with the projects that it requires, or from above if it declares nothing."""
+        if not self.own.required and not self.manifest.declared.names:
+            for outer in [each for each in self._above if each.required][:1]:
+                yield from self._adopted(outer, outer.manifest.declared.dependencies)
+        wanted = self.own.required.union(*(each.required for each in lenders))
+        for lender in sorted(lenders, key=lambda each: each.project.folder):
+            if lender is not self.own and lender.key in wanted:
+                declared = lender.manifest.declared.dependencies
+                yield from self._adopted(lender, (d for d in declared if d.need is Need.REQUIRED))
+
+    def _adopted(self, owner: Contents, declared: Iterable[Dependency]) -> Iterator[Dependency]:
+        for each in (each for each in declared if not each.home):
+            path = self._local(owner.whole(each.source.path))
+            yield structs.replace(each, source=each.source.at(path))
+
+
+def take_inventories(neighbours: Neighbours) -> Iterator[Inventory]:
+    counted = _counted_files(neighbours)
+    for member in neighbours.members:
+        own, reached = counted[member], set[str]()
+        for is_test in (False, True) if len(neighbours.members) > 1 else ():
+            # What only a test imports is no part of the product.
+            start = [each for each in own if neighbours.is_test(each) is is_test]
+            reached |= _reach(start, neighbours, lambda path: neighbours.is_test(path) is is_test)  # noqa: B023
+        yield Inventory(member, neighbours, own, reached - own)
+
+
+def _counted_files(neighbours: Neighbours) -> dict[Contents, set[str]]:
+    """A project's production code, and the tests that count for it.
+
+    A test counts for the projects that it imports. It also counts for its own, unless none of that
+    project's tests is about it, as at the top of a workspace.
+    """
+    counted = {each: set(map(each.whole, each.sources)) for each in neighbours.members}
+    for member in neighbours.members if len(neighbours.members) > 1 else ():
+        subjects = defaultdict(set)
+        for test in map(member.whole, member.tests):
+            helpers = _reach([test], neighbours, neighbours.is_test)
+            imported = (each for path in helpers for each in neighbours.imported_by(path))
+            for subject in {neighbours.owners[p] for p in imported if not neighbours.is_test(p)}:
+                subjects[subject].add(test)
+        for subject, tests in subjects.items():
+            tests.update(_fixtures(member, list(map(neighbours.source, tests))))
+            counted[subject] |= tests
+            if member not in subjects:
+                counted[member] -= tests
+    return counted
+
+
+def _fixtures(member: Contents, tests: list[Source]) -> Iterator[str]:
+    """The data files that the tests name, by themselves or by their folder."""
+    for path in (each for each in member.tests if not member.sources[each].is_code):
+        folder, name = posixpath.split(posixpath.splitext(path)[0])
+        names = [each.encode() for each in (name, posixpath.basename(folder)) if each]
+        if any(each in test.data for test in tests for each in names):
+            yield member.whole(path)
+
+
+def _reach(start: list[str], neighbours: Neighbours, is_taken: Callable[[str], bool]) -> set[str]:
+    found, pending = set(start), list(start)
+    while pending:
+        fresh = set(filter(is_taken, neighbours.imported_by(pending.pop()))) - found
+        found |= fresh
+        pending += fresh
+    return found

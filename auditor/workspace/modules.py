@@ -5,6 +5,7 @@ Every search first narrows the files by their bytes, so most are never parsed.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import Enum, auto
+from functools import cache
 from posixpath import basename, dirname
 
 from auditor.base.errors import UnreadableError
@@ -32,9 +33,7 @@ class Modules:
         self.sources = inventory.sources
         self.problems = dict(inventory.problems)
         """The files that a question needed and that could not be read."""
-        spelled = _shortest({sign.lower().encode() for sign in signs})
-        files = (*inventory.manifests.values(), *self.sources.values())
-        self.is_spoken = any(sign in source.lowered for source in files for sign in spelled)
+        self.is_spoken = is_spoken((*inventory.manifests.values(), *self.sources.values()), signs)
         self._parts = {
             Part.PRODUCTION: [s for s in self.sources.values() if s.path not in inventory.tests],
             Part.TESTS: [s for s in self.sources.values() if s.path in inventory.tests],
@@ -47,15 +46,16 @@ class Modules:
         self._trees = trees
         self._loaded: dict[str, Module] = {}
         self.language = PYTHON
-        declared = inventory.manifest.declared
-        installed = {each.name for each in declared.dependencies}.difference(declared.names)
-        self.locate = self.language.locator(self.sources, inventory.tests, installed)
+        self.locate = inventory.locate
 
     def of(self, node: ir.Syntax) -> Module:
         return self._loaded[path_of(node)]
 
     def is_test(self, node: ir.Syntax) -> bool:
         return path_of(node) in self.inventory.tests
+
+    def is_borrowed(self, node: ir.Syntax) -> bool:
+        return path_of(node) in self.inventory.borrowed
 
     def part_of(self, node: ir.Syntax) -> Part:
         return Part.TESTS if self.is_test(node) else Part.PRODUCTION
@@ -186,5 +186,11 @@ class Modules:
         return self._importers[key]
 
 
-def _shortest(texts: set[bytes]) -> list[bytes]:
+def is_spoken(files: Iterable[Source], signs: Iterable[str]) -> bool:
+    spelled = _shortest(frozenset(sign.lower().encode() for sign in signs))
+    return any(sign in source.lowered for source in files for sign in spelled)
+
+
+@cache
+def _shortest(texts: frozenset[bytes]) -> list[bytes]:
     return sorted(text for text in texts if not any(other in text for other in texts - {text}))

@@ -1,5 +1,6 @@
-"""`[tool.spec-auditor]`, and the flags that override it."""
+"""`spec-auditor.toml` or `[tool.spec-auditor]`, and the flags that override it."""
 
+import os
 from pathlib import Path
 from typing import Literal
 
@@ -7,7 +8,9 @@ from msgspec import Struct, structs
 from pathspec import GitIgnoreSpec
 
 from auditor.base.errors import AuditError
-from auditor.base.toml import convert, parse_toml, read_file
+from auditor.base.source import joined
+from auditor.base.toml import convert, parse_toml, read_file, read_toml
+from auditor.workspace.discovery.files import SETTINGS_FILE
 
 _TABLE = "spec-auditor"
 
@@ -33,29 +36,48 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
         return structs.replace(self, **given)
 
 
-def read_settings(root: Path | None) -> Settings:
-    """Those of the project in the folder. The paths in them count from there."""
-    if root is None or not (path := root / "pyproject.toml").is_file():
-        return Settings()
+def nearest_settings(folder: Path) -> tuple[Settings, Path]:
+    """With the folder that has them, from which the paths in them count. Tables are not merged."""
+    for each in (folder, *folder.parents):
+        if (settings := _read_settings(each)) is not None:
+            named = {key: getattr(settings, key) for key in ("rules", "baseline")}
+            paths = {key: str(each / name) for key, name in named.items() if name}
+            return structs.replace(settings, **paths), each
+        if os.path.lexists(each / ".git"):
+            break
+    return Settings(), folder
+
+
+def _read_settings(folder: Path) -> Settings | None:
+    if (path := folder / SETTINGS_FILE).is_file():
+        return convert(read_toml(path), Settings, str(path))
+    if not (path := folder / "pyproject.toml").is_file():
+        return None
     data = read_file(path)
     if _TABLE.encode() not in data.replace(b"\0", b"").replace(b"_", b"-"):
-        return Settings()  # then a fault in the file is a finding, not a refusal
+        return None  # then a fault in the file is a finding, not a refusal
     tools = convert(
         parse_toml(data, str(path)).get("tool", {}), dict[str, object], str(path), "tool"
     )
     if _TABLE.replace("-", "_") in tools:
         raise AuditError(f"{path}: the table is named `tool.{_TABLE}`, with a hyphen")
-    settings = convert(tools.get(_TABLE, {}), Settings, str(path), f"tool.{_TABLE}")
-    paths = {
-        key: str(root / name) for key in ("rules", "baseline") if (name := getattr(settings, key))
-    }
-    return structs.replace(settings, **paths)
+    if _TABLE not in tools:
+        return None
+    return convert(tools[_TABLE], Settings, str(path), f"tool.{_TABLE}")
 
 
-def patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
-    try:
-        return GitIgnoreSpec.from_lines(
-            "/" + line[2:] if line.startswith("./") else line for line in lines
-        )
-    except ValueError as error:
-        raise AuditError(f"not a gitignore pattern: {error}") from error
+class Patterns:
+    """As in `.gitignore`. `prefix` leads from where they were written to the project."""
+
+    def __init__(self, lines: tuple[str, ...] = (), prefix: str = "") -> None:
+        self._prefix = prefix
+        try:
+            self._spec = GitIgnoreSpec.from_lines(
+                "/" + line[2:] if line.startswith("./") else line for line in lines
+            )
+        except ValueError as error:
+            raise AuditError(f"not a gitignore pattern: {error}") from error
+
+    def verdict(self, path: str) -> bool | None:
+        """None where no pattern speaks of the path."""
+        return self._spec.check_file(joined(self._prefix, path)).include if self._spec else None

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from auditor.base.dependencies import Dependency, since
 from auditor.facts.context.protocols import Protocols
-from auditor.graph.places import Node
+from auditor.graph.places import Node, definitions_around
 from auditor.spec.model import Marks, Spec
 from auditor.workspace.modules import Modules, Part
 
@@ -72,8 +72,17 @@ def _literals(
     modules: Modules, texts: Sequence[str], is_own: Callable[[Node], bool]
 ) -> Iterator[str]:
     for node in (each for text in texts for each in modules.strings(text, Part.PRODUCTION)):
-        if is_own(node):
+        if is_own(node) and _is_taken_up(modules, node):
             yield f'{_where(modules, node)} has "{node.value}"'
+
+
+def _is_taken_up(modules: Modules, node: Node) -> bool:
+    """What another project speaks counts only where this one names the definition that has it."""
+    if not modules.is_borrowed(node):
+        return True
+    inventory, names = modules.inventory, (each.name for each in definitions_around(node))
+    naming = {source.path for name in names if name for source in modules.holding(name)}
+    return bool(naming - inventory.borrowed - inventory.tests)
 
 
 def _imports(modules: Modules, symbols: Sequence[str]) -> Iterator[str]:
@@ -82,7 +91,9 @@ def _imports(modules: Modules, symbols: Sequence[str]) -> Iterator[str]:
     for source in sorted(importers, key=lambda each: each.path):
         if source.path in modules.inventory.tests or not source.is_code:
             continue
-        if any(needed <= source.identifiers for needed in parts):
+        if source.path not in modules.inventory.borrowed and any(
+            needed <= source.identifiers for needed in parts
+        ):
             for each in (each for module in modules.load([source]) for each in module.imports):
                 dotted = f"{each.module}.{each.member}"
                 for symbol in symbols:

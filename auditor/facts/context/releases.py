@@ -34,13 +34,13 @@ class Releases:
     @cached_property
     def declared(self) -> list[Dependency]:
         """The outermost first, and those required before those that are optional."""
-        found = self._of_sdks(self._inventory.manifest.declared.dependencies)
+        found = self._of_sdks(self._inventory.dependencies)
         found = [each for each in found if not self._is_idle(each, found)]
         return sorted(found, key=lambda each: (each.source.path.count("/"), each.is_optional))
 
     @cached_property
     def locked(self) -> list[Dependency]:
-        return self._of_sdks(self._inventory.manifest.locked) if self.declared else []
+        return self._of_sdks(self._inventory.locked) if self.declared else []
 
     def admitted(self, sdk: str, path: str) -> Admitted | None:
         """None where nothing says which releases the file gets."""
@@ -49,7 +49,7 @@ class Releases:
     def installed_with(self, path: str) -> set[str]:
         """The names of all that is declared for the file, SDK or not."""
         homes = {self._home(path), path, *folders(path), ""}
-        everything = self._inventory.manifest.declared.dependencies
+        everything = self._inventory.dependencies
         is_test = path in self._inventory.tests
         own = (each for each in everything if each.home in homes)
         return {each.name for each in own if is_test or each.need is not Need.DEVELOPMENT}

@@ -4,9 +4,9 @@ from msgspec import Struct
 
 from auditor.base.source import Source
 from auditor.spec.model import Spec
+from auditor.workspace.discovery.files import DATA_SUFFIXES
 from auditor.workspace.module import Module
 from auditor.workspace.modules import Modules, Part
-from auditor.workspace.project import DATA_SUFFIXES
 
 
 class Unreadable(Struct, frozen=True):

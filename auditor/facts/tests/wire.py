@@ -64,7 +64,7 @@ class WireValues(Topic):
             *self._headers(),
             *self._keys(),
         ):
-            if not self.protocols.is_foreign(each.node):
+            if not self.protocols.is_foreign(each.node) and not self.modules.is_borrowed(each.node):
                 yield each
 
     def _code(self, code: Code) -> WireValue:

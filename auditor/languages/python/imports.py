@@ -1,11 +1,18 @@
 """Which file an import names."""
 
 import posixpath
+import re
+import sys
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
-from auditor.base.source import folders, shared_start
+from auditor.base.source import Source, folders, joined, shared_start
+
+_STATEMENT = re.compile(
+    r"(?m)^[ \t\ufeff]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)"
+)
+_NAMED = re.compile(r"#.*|\bas[ \t]+\w+|([\w.]+)")
 
 
 class Imports:
@@ -24,12 +31,7 @@ class Imports:
 
     def __call__(self, dotted: str, importer: str, level: int = 0) -> str | None:
         if level:
-            folder = importer
-            for _ in range(level):
-                folder = posixpath.dirname(folder)
-            stem = posixpath.join(folder, *dotted.split(".")).rstrip("/")
-            paths = (posixpath.join(stem, "__init__.py"), f"{stem}.py")
-            return next((path for path in paths if path in self._paths), None)
+            return module_in(joined(importer, "../" * level), dotted, self._paths)
         visible = [
             (len(shared_start(path, importer)), -len(path), path)
             for root, path in self._by_suffix.get(dotted, ())
@@ -60,6 +62,42 @@ class Imports:
         production = (path for path in self._paths if path not in self._tests)
         above_production = {above for path in production for above in folders(path)}
         return {above for path in self._tests for above in folders(path)} - above_production
+
+
+def module_in(folder: str, dotted: str, paths: Collection[str]) -> str | None:
+    stem = joined(folder, dotted.replace(".", "/"))
+    return next(
+        (each for each in (joined(stem, "__init__.py"), f"{stem}.py") if each in paths), None
+    )
+
+
+def modules_named(source: Source) -> set[tuple[str, int]]:
+    """Each module that it may import, with its number of leading dots. Nothing is parsed."""
+    found = set()
+    text = source.searchable.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
+    for dots, module, names in _STATEMENT.findall(text):
+        for name in [*filter(None, _NAMED.findall(names)), ""]:
+            parts = list(filter(None, f"{module}.{name}".split(".")))
+            found |= {(".".join(parts[:end]), len(dots)) for end in range(not dots, len(parts) + 1)}
+    return found
+
+
+def run_before(test: str) -> list[str]:
+    """The files that pytest imports for a test, if they exist."""
+    return [joined(folder, "conftest.py") for folder in (*folders(test), "")]
+
+
+def offered(paths: Collection[str], shipped: Collection[str]) -> Iterator[tuple[str, str]]:
+    """The names under which other projects may import these files."""
+    for path in (each for each in paths if each.endswith(".py")):
+        names = {_stem(each).replace("/", ".") for each in (path, path.removeprefix("src/"))}
+        if (name := importable_name(path, paths)).partition(".")[0] in shipped:
+            names.add(name)
+        yield from ((name, path) for name in names)
+
+
+def is_standard(package: str) -> bool:
+    return package in sys.stdlib_module_names
 
 
 def module_word(path: str) -> str:

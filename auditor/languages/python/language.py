@@ -3,7 +3,7 @@
 import builtins
 
 from auditor.languages.python.edits import spell
-from auditor.languages.python.imports import Imports, module_word
+from auditor.languages.python.imports import module_word
 from auditor.syntax.language import Language, Library
 
 _BUILTIN_ERRORS = {
@@ -79,7 +79,6 @@ _LIBRARY = Library(
 
 PYTHON = Language(
     library=_LIBRARY,
-    locator=Imports,
     module_word=module_word,
     may_define=lambda source, name: f"def {name}(".encode() in source.searchable,
     spell=spell,

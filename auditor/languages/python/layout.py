@@ -8,8 +8,11 @@ from fnmatch import fnmatchcase
 from auditor.base.source import Source, folders
 from auditor.languages.python.manifests.declarations import Declarations
 
-_CONVENTIONAL_FOLDERS = ("tests", "test")
 _FRAMEWORKS = frozenset((b"pytest", b"unittest", b"TestCase"))
+
+
+def is_named_for_tests(folder_name: str) -> bool:
+    return folder_name.lower() in ("tests", "test")
 
 
 class Layout:
@@ -53,14 +56,28 @@ class Layout:
 
     def _starts_tests(self, folder: str) -> bool:
         parent, name = posixpath.split(folder)
-        if name in _CONVENTIONAL_FOLDERS:
+        if is_named_for_tests(name):
             return folder in self._above_tests or not self._is_shipped(parent)
         if self._is_shipped(folder) or name == "src":
             return False
         is_configured = any(fnmatchcase(folder, path) for path in self._manifest.test_paths)
-        return 2 * self._collected[folder] > self._modules[folder] or (
-            is_configured and folder in self._above_tests
-        )
+        return self._is_mostly_tests(folder) or (is_configured and folder in self._above_tests)
+
+    def _is_mostly_tests(self, folder: str) -> bool:
+        """A `conftest.py` alone says nothing, so then the folders below it are counted."""
+        counted = [folder]
+        if self._modules[folder] == 1 and f"{folder}/conftest.py" in self._code:
+            below = [each for each in self._modules if each.startswith(f"{folder}/")]
+            counted = (
+                [
+                    each
+                    for each in below
+                    if not any(map(is_named_for_tests, each.removeprefix(folder).split("/")))
+                ]
+                if below
+                else counted
+            )
+        return sum(2 * self._collected[each] - self._modules[each] for each in counted) > 0
 
     def _is_shipped(self, folder: str) -> bool:
         if self._is_installable:

@@ -12,6 +12,8 @@ def write_result(form: str, result: Result, shown: Sequence[Finding], stream: Te
             from auditor.output.formats.text import print_text
 
             return print_text(result, shown, stream)
+        case "concise":
+            from auditor.output.formats.plain import render_concise as render
         case "json":
             from auditor.output.formats.json import render_json as render
         case "sarif":

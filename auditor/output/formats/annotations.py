@@ -1,10 +1,10 @@
 """GitHub's workflow commands and GitLab's Code Quality report."""
 
-import json
 from collections.abc import Sequence
 
 from auditor.base.finding import Finding, Result, Severity
 from auditor.base.words import inert
+from auditor.output.formats.plain import json_text
 
 _GITHUB_LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.NOTE: "notice"}
 _GITLAB_LEVELS = {Severity.ERROR: "major", Severity.WARNING: "minor", Severity.NOTE: "info"}
@@ -28,7 +28,7 @@ def render_gitlab(result: Result, shown: Sequence[Finding]) -> str:
         }
         for each in shown
     ]
-    return json.dumps(issues, indent=2) + "\n"
+    return json_text(issues)
 
 
 def _command(finding: Finding) -> str:

@@ -1,8 +1,8 @@
-import json
 from collections.abc import Sequence
 
-from auditor.base.finding import Finding, Place, Result
+from auditor.base.finding import Finding, Place, Result, Standing
 from auditor.base.version import VERSION
+from auditor.output.formats.plain import json_text
 
 
 def render_json(result: Result, shown: Sequence[Finding]) -> str:
@@ -20,14 +20,29 @@ def render_json(result: Result, shown: Sequence[Finding]) -> str:
         "suppressed": result.suppressed,
         "baselined": result.baselined,
         "unmatched_in_baseline": result.unmatched_in_baseline,
+        "projects": list(map(_project, result._projects)),
         "findings": [_finding(finding) for finding in shown],
     }
-    return json.dumps(document, indent=2) + "\n"
+    return json_text(document)
+
+
+def _project(project: Standing) -> dict[str, object]:
+    return {
+        "path": project.path,
+        "name": project.name,
+        "version": project.version or None,
+        "eras": {project.protocol: project.era},
+        "revisions": {project.protocol: project.revision},
+        "sdks": project.sdks,
+        "errors": project.errors,
+        "warnings": project.warnings,
+    }
 
 
 def _finding(finding: Finding) -> dict[str, object]:
     cite = finding.cite
     return {
+        "project": finding.project,
         "check": finding.check,
         "rule": finding.rule,
         "severity": str(finding.severity),

@@ -1,9 +1,25 @@
-"""A line of audited text, cut to fit and made harmless to show."""
+"""Plain lines: a finding in one, and audited text that is cut to fit and harmless to show."""
 
-from auditor.base.finding import Place
+import json
+from collections.abc import Sequence
+
+from auditor.base.finding import Finding, Place, Result
 from auditor.base.words import inert
 
 _EXCERPT_WIDTH = 140
+
+
+def render_concise(result: Result, shown: Sequence[Finding]) -> str:
+    lines = (
+        f"{f.place.path}:{f.place.line}:{f.place.column}: {f.severity}[{f.check}] {f.message}"
+        for f in shown
+    )
+    return "".join(f"{inert(each)}\n" for each in lines)
+
+
+def json_text(document: object) -> str:
+    """With no `##[`, which a CI runner would take for a command."""
+    return json.dumps(document, indent=2).replace("##", "#\\u0023") + "\n"
 
 
 def excerpt_parts(place: Place) -> tuple[str, str, str]:

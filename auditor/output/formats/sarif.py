@@ -1,6 +1,5 @@
 """SARIF 2.1.0, as GitHub code scanning takes it."""
 
-import json
 import re
 from collections.abc import Sequence
 from urllib.parse import quote
@@ -8,10 +7,12 @@ from urllib.parse import quote
 from auditor.base.finding import Finding, Place, Result
 from auditor.base.version import VERSION
 from auditor.base.words import inert
+from auditor.output.formats.plain import json_text
 from auditor.spec.manual import Page, load_manual
 
 _MOST_RESULTS = 25_000
 _MOST_RELATED = 99
+_MOST_LINKED = 10
 
 
 def render_sarif(result: Result, shown: Sequence[Finding]) -> str:
@@ -34,7 +35,7 @@ def render_sarif(result: Result, shown: Sequence[Finding]) -> str:
         "results": [_result(each, list(manual).index(each.check)) for each in kept],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"
+    return json_text({"$schema": schema, "version": "2.1.0", "runs": [run]})
 
 
 def _rule(name: str, page: Page) -> dict[str, object]:
@@ -50,24 +51,30 @@ def _rule(name: str, page: Page) -> dict[str, object]:
 
 def _result(finding: Finding, rule_index: int) -> dict[str, object]:
     cite = f"See {finding.cite.title}." if finding.cite else ""
-    related = enumerate(finding.related[:_MOST_RELATED], 1)
+    related = list(enumerate(finding.related[:_MOST_RELATED], 1))
+    # Code scanning shows a related place only where the message links to it.
+    links = (
+        f"[{_escaped(f'{p.path}:{p.line}')}]({number})" for number, p in related[:_MOST_LINKED]
+    )
+    text = _escaped(" ".join(filter(None, (finding.message, finding.advice, cite))))
     return {
         "ruleId": finding.check,
         "ruleIndex": rule_index,
         "level": str(finding.severity),
-        "message": _message(" ".join(filter(None, (finding.message, finding.advice, cite)))),
+        "message": {"text": f"{text} Related: {', '.join(links)}." if related else text},
         "locations": [_location(finding.place)],
         "relatedLocations": [
-            {"id": number, **_location(place), "message": _message(place.message)}
+            {"id": number, **_location(place), "message": {"text": _escaped(place.message)}}
             for number, place in related
         ],
-        "partialFingerprints": {"primaryLocationLineHash": finding.fingerprint},
+        # GitHub's own `primaryLocationLineHash` is left for `upload-sarif` to work out.
+        "partialFingerprints": {"specAuditor/v1": finding.fingerprint},
     }
 
 
-def _message(text: str) -> dict[str, str]:
-    # In SARIF, square brackets make a link.
-    return {"text": re.sub(r"[][\\]", r"\\\g<0>", inert(text))}
+def _escaped(text: str) -> str:
+    """In SARIF, square brackets make a link, and braces a placeholder."""
+    return re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[][\\]", r"\\\g<0>", inert(text)))
 
 
 def _location(place: Place) -> dict[str, object]:

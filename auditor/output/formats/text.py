@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from auditor.base.finding import Finding, Place, Result, Severity
+from auditor.base.finding import Finding, Place, Result, Severity, Standing
 from auditor.base.words import counted, inert, listed
 from auditor.output.formats.plain import excerpt_parts
 
@@ -22,6 +22,7 @@ _JUDGED_AS = {
     "dual": "judged as a dual-era project",
 }
 _MOST_RELATED = 4
+_MOST_ROWS = 20
 _WIDEST = 100
 
 
@@ -83,17 +84,26 @@ def _excerpt(place: Place, margin: str, arrow: str, mark: str, style: str) -> It
 def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[Text]:
     counts = Counter(finding.severity for finding in shown)
     hidden = Counter(finding.severity for finding in result.findings) - counts
-    target = inert(f"{result.protocol.upper()} {result.revision}")
-    scope = f" in {counted(result.files_read, 'Python file')}, against {target}"
+    projects = result._projects
+    revisions = sorted({each.revision for each in projects}) or [result.revision]
+    target = inert(f"{result.protocol.upper()} {listed(revisions)}")
+    is_fleet = len(projects) > 1 or any(each.version for each in projects)
+    among = f" of {counted(len(projects), 'project')}" * is_fleet
+    scope = f" in {counted(result.files_read, 'Python file')}{among}, against {target}"
+    if is_fleet:
+        yield from _table(projects)
     if result._checks_left_out:
         scope += f", with {counted(result._checks_left_out, 'check')} switched off"
     if shown:
         tally = (Text(counted(counts[s], str(s)), _STYLES[s]) for s in sorted(counts)[::-1])
         yield Text(", ").join(tally) + f"{scope}."
         why = "; ".join(result.era_evidence) or "no sign of the protocol in production code"
-        yield _wrapped(Text("Era: "), f"{result.era} ({why}).", width, "", indent=5)
+        if not is_fleet:
+            yield _wrapped(Text("Era: "), f"{result.era} ({why}).", width, "", indent=5)
     else:
-        yield Text.assemble(("No findings", "bold green"), f"{scope}, {_JUDGED_AS[result.era]}.")
+        verdict = "No findings outside the baseline" if result.baselined else "No findings"
+        judged = "" if is_fleet else f", {_JUDGED_AS[result.era]}"
+        yield Text.assemble((verdict, "bold green"), f"{scope}{judged}.")
     if result.undecided:
         how = "--min-severity note lists them" if hidden[Severity.NOTE] else "above"
         places = counted(result.undecided, "place")
@@ -113,3 +123,24 @@ def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[T
     if result.unread_languages:
         files = (counted(count, f"{name} file") for name, count in result.unread_languages.items())
         yield Text(f"Not read: {listed(files)}.", "dim")
+    yield from (Text(inert(each), "dim") for each in result._remarks)
+
+
+def _table(projects: Sequence[Standing]) -> Iterator[Text]:
+    """The worst first. A long one leaves out the projects that have nothing to do with it."""
+    idle = [p for p in projects if p.era == "none" and not p.errors + p.warnings]
+    left_out = set(idle) if len(projects) > _MOST_ROWS else set()
+    rows: list[tuple[str, ...]] = [("Project", "Era", "SDK range", "Errors", "Warnings")]
+    for each in sorted(set(projects) - left_out, key=lambda each: each.urgency):
+        sdks = ", ".join(each.sdks[:2]) + ", ..." * (len(each.sdks) > 2)
+        cells = each.title, each.era, sdks or "-", f"{each.errors:,}", f"{each.warnings:,}"
+        rows.append(tuple(map(inert, cells)))
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    for at, row in enumerate(rows):
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
+        pairs = enumerate(zip(row, gaps, strict=True))
+        line = "  ".join(cell + gap if column < 3 else gap + cell for column, (cell, gap) in pairs)
+        yield Text(line, "" if at else "bold")
+    if left_out:
+        yield Text(f"... and {len(left_out):,} with no sign of the protocol", "dim")
+    yield Text()

@@ -4,16 +4,15 @@ Only committed objects are read. Blaming the working tree would run the reposito
 """
 
 import os
-import subprocess
+import shutil
 from datetime import date, datetime, timezone
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from auditor.base.source import Source
+from auditor.workspace.discovery.git import GitError, run_git
 
-_GIT = ["git", "--literal-pathspecs", "-c", "core.fsmonitor=false", "-c", "protocol.allow=never"]
 _BLAME = ["blame", "--line-porcelain", "-w", "-M", "-C", "--no-textconv", "--no-ignore-revs-file"]
-_MOST_SECONDS = 120
 
 
 class NoHistoryError(Exception):
@@ -58,22 +57,10 @@ class Blame:
         return {new + at + 1: days[old + at] for old, new, size in blocks for at in range(size)}
 
     def _git(self, failure: str, *arguments: str) -> bytes:
-        # A hook's environment points git at the hook's own repository.
-        environment = {k: v for k, v in os.environ.items() if k not in ("GIT_DIR", "GIT_WORK_TREE")}
         try:
-            return subprocess.run(
-                [*_GIT, *arguments],
-                cwd=self._root,
-                env=environment,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                check=True,
-                timeout=_MOST_SECONDS,
-            ).stdout
-        except OSError as error:
-            raise NoHistoryError("git cannot be started") from error
-        except subprocess.SubprocessError as error:
-            raise NoHistoryError(failure) from error
+            return run_git(self._root, "--literal-pathspecs", *arguments)
+        except GitError as error:
+            raise NoHistoryError(failure if shutil.which("git") else str(error)) from error
 
 
 def _essence(line: str) -> str:

@@ -6,10 +6,12 @@ from urllib.parse import urljoin
 
 from msgspec import Struct
 
-from auditor.auditing.pipeline import Outcome, result_of
 from auditor.auditing.reporter import citation
-from auditor.base.finding import Finding, Result, Severity
+from auditor.auditing.results import result_of, standing_of
+from auditor.auditing.survey import Outcome, Survey
+from auditor.base.finding import Finding, Result, Severity, Standing
 from auditor.base.source import Source
+from auditor.base.words import counted, listed
 from auditor.output.report.history import History, read_history
 from auditor.output.report.migration import Stage, migration_stages
 from auditor.output.report.values import ValueRow, value_rows
@@ -30,7 +32,9 @@ class ChangeRow(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True):
-    name: str
+    """On one project."""
+
+    standing: Standing
     revision: str
     result: Result
     counts: Mapping[str, int]
@@ -53,14 +57,35 @@ class Document(Struct, frozen=True):
     sources: Mapping[str, Source]
 
 
-def build_document(outcome: Outcome, name: str) -> Document:
+class Dossier(Struct, frozen=True):
+    name: str
+    revision: str
+    result: Result
+    documents: Sequence[Document]
+    """The worst first."""
+
+
+def build_dossier(surveys: Sequence[Survey], name: str) -> Dossier:
+    outcomes = [(each, outcome) for each in surveys for outcome in each.run(use_baseline=False)]
+    result = result_of(surveys, [outcome for _, outcome in outcomes])
+    shown = set(result._projects)
+    documents = [_document(*each) for each in outcomes if standing_of(each[1]) in shown]
+    return Dossier(
+        name=name or counted(len(documents), "project"),
+        revision=listed(sorted({each.revision for each in documents}) or [surveys[0].spec.name]),
+        result=result,
+        documents=sorted(documents, key=lambda each: each.standing.urgency),
+    )
+
+
+def _document(survey: Survey, outcome: Outcome) -> Document:
     job, spec = outcome.job, outcome.job.spec
     findings = sorted(outcome.findings, key=lambda each: (-each.severity, each.place))
     faults = [each for each in findings if each.severity > Severity.NOTE]
     branches = [each for each in findings if each.check in _NEGOTIATION_CHECKS]
     caps = sorted({each._cap for each in findings if each._cap})
     kinds = {(each.check, each.rule): each for each in reversed(faults)}.values()
-    values, sources = value_rows(outcome.facts, job.target.covers), job.inventory.sources
+    values, sources = value_rows(job.facts, job.covers), job.inventory.sources
 
     def change(item: str) -> ChangeRow:
         entry, cited = spec.changelog[item], [f for f in findings if f.cite and f.cite.item == item]
@@ -78,9 +103,9 @@ def build_document(outcome: Outcome, name: str) -> Document:
         )
 
     return Document(
-        name=name,
+        standing=standing_of(outcome),
         revision=spec.name,
-        result=result_of([outcome]),
+        result=result_of([survey], [outcome]),
         counts=Counter(str(each.severity) for each in findings),
         faults=faults,
         notes=[each for each in findings if each.severity is Severity.NOTE and not each._cap],
@@ -94,6 +119,8 @@ def build_document(outcome: Outcome, name: str) -> Document:
         unlisted=[change(item) for item in spec.changelog if not is_listed(item)],
         values=values,
         branches=branches,
-        history=read_history(job.target.project.root, sources, values, branches, spec),
+        history=read_history(
+            job.root if job.target.files.root else None, sources, values, branches, spec
+        ),
         sources=sources,
     )

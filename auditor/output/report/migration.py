@@ -5,8 +5,8 @@ from urllib.parse import urljoin
 
 from msgspec import Struct
 
-from auditor.auditing.pipeline import Outcome
 from auditor.auditing.reporter import place_of
+from auditor.auditing.survey import Outcome
 from auditor.base.finding import Place, Severity
 from auditor.base.words import listed
 
@@ -25,8 +25,8 @@ class Stage(Struct, frozen=True):
 
 
 def migration_stages(outcome: Outcome) -> list[Stage]:
-    facts, spec, tasks = outcome.facts, outcome.job.spec, outcome.tasks
-    stages = []
+    facts, spec = outcome.job.facts, outcome.job.spec
+    tasks, stages = list(facts.migration.tasks()), []
     for part in dict.fromkeys(each.part for each in tasks):
         over = [name for each, name in _TRANSPORTS.items() if each in part.transports]
         rows = [

@@ -12,7 +12,7 @@ from auditor.base.finding import Place
 from auditor.base.version import VERSION
 from auditor.base.words import counted, inert
 from auditor.output.formats.plain import excerpt_parts
-from auditor.output.report.document import Document
+from auditor.output.report.document import Document, Dossier
 from auditor.output.report.history import KINDS
 
 _CONTEXT_LINES = 2
@@ -20,7 +20,7 @@ _WIDEST_CONTEXT = 140
 _MARKDOWN_SYNTAX = re.compile(r"[][\\`*_<>|~&$#!]|:(?=/|\w+:)|(?<=www)\.")
 
 
-def render_page(document: Document, form: str) -> str:
+def render_page(dossier: Dossier, form: str) -> str:
     is_html = form == "html"
     code = _html_code if is_html else _markdown_code
     text = _html_text if is_html else _markdown_text
@@ -37,12 +37,12 @@ def render_page(document: Document, form: str) -> str:
         "counted": counted,
         "prose": partial(_prose, text=text, code=code),
         "where": lambda place: code(f"{place.path}:{place.line}"),
-        "excerpt": partial(_excerpt, document),
+        "excerpt": _excerpt,
         "fenced": _fenced,
         "address": _address,
     }
     template = environment.get_template(f"report.{form}.j2")
-    return template.render(doc=document, kinds=KINDS, version=VERSION)
+    return template.render(dossier=dossier, kinds=KINDS, version=VERSION)
 
 
 def _prose(message: str, text: Callable[[str], Markup], code: Callable[[str], Markup]) -> Markup:
@@ -83,7 +83,7 @@ def _address(url: str) -> Markup:
 
 
 def _excerpt(
-    document: Document, place: Place, has_context: bool
+    place: Place, document: Document, has_context: bool
 ) -> Iterator[tuple[int, str, str, str]]:
     """Each line's number, and its text before, inside and after the span."""
     source, reach = document.sources.get(place.path), _CONTEXT_LINES * has_context

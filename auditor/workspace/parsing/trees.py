@@ -10,10 +10,10 @@ from auditor.base import limits
 from auditor.base.errors import UnreadableError
 from auditor.base.source import Source
 from auditor.syntax import ir
+from auditor.workspace.discovery.files import refuse_oversize
 from auditor.workspace.parsing.cache import Cache
 from auditor.workspace.parsing.lowering import Refusal
 from auditor.workspace.parsing.workers import Pool
-from auditor.workspace.project import refuse_oversize
 
 Progress = Callable[[int, int], None]
 """Told how many files have been parsed, and how many are known to need it."""

@@ -1,14 +1,14 @@
 """What a project declares about itself: dependencies, shipped packages and where its tests are."""
 
 import posixpath
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
 
 from auditor.base.dependencies import Dependency
 from auditor.base.errors import UnreadableError
-from auditor.base.source import Source
+from auditor.base.source import Source, folders
 from auditor.languages.python.manifests import locks, pyproject, requirements, setuptools
-from auditor.languages.python.manifests.declarations import Declarations
+from auditor.languages.python.manifests.declarations import FOR_DEVELOPERS, Declarations
 
 _Reader = Callable[[Source, Declarations], None]
 _BUILT = ("METADATA", "PKG-INFO")
@@ -17,6 +17,10 @@ _READERS: dict[str, _Reader] = {
     "setup.py": setuptools.read_script,
     **dict.fromkeys(("setup.cfg", "pytest.ini", "tox.ini"), setuptools.read_ini),
     **dict.fromkeys(_BUILT, setuptools.read_metadata),
+}
+_BUILD_SIGNS = {
+    "setup.py": (b"setuptools", b"distutils"),
+    "setup.cfg": (b"[metadata]", b"[options"),
 }
 
 LIST_SUFFIXES = (".txt", ".in")
@@ -29,6 +33,29 @@ def is_manifest(path: str) -> bool:
 
 def may_be_read(path: str) -> bool:
     return is_manifest(path) or locks.is_lock(path) or path.lower().endswith(LIST_SUFFIXES)
+
+
+def homes(paths: Collection[str], read: Callable[[str], bytes]) -> tuple[set[str], dict[str, bool]]:
+    """The folders that are a project's, and those that are if no other project holds them.
+
+    Of the latter, True marks those that are a project's even then.
+    """
+    code = {each for each in paths if each.endswith(".py")}
+    with_code = {"", *(above for each in code for above in folders(each))}
+    certain, likely = set[str](), dict[str, bool]()
+    for path in paths:
+        folder, name = posixpath.split(path)
+        if name == "pyproject.toml" or (name == "PKG-INFO" and not folder.endswith("-info")):
+            certain.add(folder)
+        elif name == "METADATA" and folder.endswith(".dist-info"):
+            certain.add(posixpath.dirname(folder))
+        elif name in _BUILD_SIGNS and any(sign in read(path) for sign in _BUILD_SIGNS[name]):
+            certain.add(folder)
+        elif name in ("requirements.txt", "requirements.in", *_BUILD_SIGNS) and folder in with_code:
+            is_package = any(f"{each}/__init__.py" in code for each in folders(path))
+            is_part = is_package or posixpath.basename(folder) in ("src", *FOR_DEVELOPERS)
+            likely[folder] = likely.get(folder) or not (is_part or name in _BUILD_SIGNS)
+    return certain, likely
 
 
 class Manifest:
@@ -52,6 +79,11 @@ class Manifest:
     @property
     def locked(self) -> list[Dependency]:
         return self._locks.dependencies
+
+    def is_locking(self, name: str) -> bool:
+        """Whether a lock at the top names the package, as a workspace's names each member."""
+        own = (each for each in self._paths if locks.is_lock(each) and "/" not in each)
+        return any(f'"{name}"'.encode() in each.data for each in filter(None, map(self._open, own)))
 
     @property
     def problems(self) -> dict[str, UnreadableError]:

@@ -1,5 +1,7 @@
 """The libcst walker."""
 
+import re
+
 import libcst as cst
 
 from auditor.base.errors import UnreadableError
@@ -7,10 +9,12 @@ from auditor.languages.python.walker.scopes import settle_scopes
 from auditor.languages.python.walker.statements import StatementWalker
 from auditor.syntax import ir
 
+_TEMPLATE_PREFIX = re.compile(r"""(?i)(?<=[\s(\[{,=:+])(r?)t(r?["'])""")
+
 
 def lower_python(text: str) -> ir.File:
     try:
-        module = cst.parse_module(text)
+        module, text = _parse(text)
     except cst.ParserSyntaxError as error:
         line = min(error.raw_line, text.count("\n") + 1)
         raise UnreadableError("it has a syntax error", line) from error
@@ -20,3 +24,12 @@ def lower_python(text: str) -> ir.File:
     tree = ir.File(0, len(text), walker.statements(module.body), walker.finish())
     settle_scopes(tree, walker.declared_outer)
     return tree
+
+
+def _parse(text: str) -> tuple[cst.Module, str]:
+    try:
+        return cst.parse_module(text), text
+    except cst.CSTLogicError:
+        # libcst cannot join adjacent t-strings. As f-strings they mean the same to us.
+        text = _TEMPLATE_PREFIX.sub(r"\1f\2", text)
+        return cst.parse_module(text), text

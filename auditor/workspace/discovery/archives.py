@@ -1,4 +1,4 @@
-"""Projects in wheels and sdists. They are read into memory; no name reaches the file system."""
+"""Wheels and sdists. They are read into memory; no name reaches the file system."""
 
 import lzma
 import posixpath
@@ -11,7 +11,7 @@ from pathlib import Path
 
 from auditor.base import limits
 from auditor.base.errors import AuditError
-from auditor.workspace.project import Project, refuse_oversize
+from auditor.workspace.discovery.files import FileSet, is_read, refuse_oversize, unread_language
 
 _ZIPS = (".whl", ".zip")
 _TARS = (".tar.gz", ".tgz", ".tar.bz2", ".tar.xz", ".tar")
@@ -27,8 +27,8 @@ def is_archive(path: Path) -> bool:
     return path.name.endswith(_ZIPS + _TARS) and path.is_file()
 
 
-def read_archive(path: Path) -> Project:
-    project = Project(None, is_installable=path.suffix == ".whl")
+def read_archive(path: Path) -> FileSet:
+    files = FileSet(None, path.name, is_wheel=path.suffix == ".whl")
     members = _zip_members(path) if path.name.endswith(_ZIPS) else _tar_members(path)
     tops, unpacked = set(), 0
     try:
@@ -42,15 +42,17 @@ def read_archive(path: Path) -> Project:
             if name:
                 name = posixpath.normpath("/" + name.replace("\\", "/")).lstrip("/")
                 tops.add(name.partition("/")[0] if "/" in name else "")
-            if name and project.wants(name):
+            if unread_language(name):
+                files.readers[name] = bytes
+            elif is_read(name):
                 data = read() if size <= limits.SEARCHED_BYTES else b""
-                project.readers[name] = partial(_content, data, size)
+                files.readers[name] = partial(_content, data, size)
     except _DAMAGE as error:
         cause = str(error).splitlines()[0].rstrip(":") if str(error) else type(error).__name__
         raise AuditError(f"{path}: is not a readable archive ({cause})") from error
-    if len(tops) == 1 and "" not in tops and not project.is_installable:
-        project.readers = {name.partition("/")[2]: read for name, read in project.readers.items()}
-    return project
+    if len(tops) == 1 and "" not in tops and not files.is_wheel:
+        files.readers = {name.partition("/")[2]: read for name, read in files.readers.items()}
+    return files
 
 
 def _content(data: bytes, size: int) -> bytes:

@@ -1,0 +1,98 @@
+"""The outcomes of all projects as one result, with paths as the user would write them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+from auditor.auditing.identity import moved, order
+from auditor.auditing.job import Job
+from auditor.auditing.survey import Outcome, Survey
+from auditor.base.finding import Finding, Result, Severity, Standing
+from auditor.base.words import counted
+from auditor.checks import CHECK_NAMES
+from auditor.facts.context.era import Era
+
+
+def result_of(
+    surveys: Sequence[Survey], outcomes: Sequence[Outcome], *, from_repository: bool = False
+) -> Result:
+    findings = [_displayed(f, o.job, from_repository) for o in outcomes for f in o.findings]
+    shown = [each for each in outcomes if each.findings or _has_own_input(each.job)]
+    jobs, era = [each.job for each in shown], Era()
+    for own in (job.facts.era for job in jobs):
+        era = Era(era.modern or own.modern, era.legacy or own.legacy)
+    spec = max((job.spec for job in jobs), key=lambda each: each.revision, default=surveys[0].spec)
+    return Result(
+        protocol=spec.protocol,
+        revision=spec.revision,
+        era=era.name,
+        era_evidence=era.evidence,
+        findings=tuple(_unique(sorted(findings, key=order))),
+        files_read=sum(job.inventory.own.code_files for job in jobs),
+        unread_languages=dict(_unread_languages(surveys, jobs).most_common()),
+        suppressed=sum(each.suppressed for each in outcomes),
+        baselined=sum(each.baselined for each in outcomes),
+        unmatched_in_baseline=sum(each.unmatched_in_baseline for each in outcomes),
+        _projects=tuple(map(standing_of, shown)),
+        _remarks=tuple(dict.fromkeys(_remarks(surveys, jobs))),
+        _checks_left_out=max((len(CHECK_NAMES) - len(j.selection.checks) for j in jobs), default=0),
+        _steps=sum(1 for job in jobs for _ in job.facts.migration.tasks()),
+    )
+
+
+def standing_of(outcome: Outcome) -> Standing:
+    job, counts = outcome.job, Counter(each.severity for each in outcome.findings)
+    declared = job.facts.releases.declared
+    needed = [each for each in declared if not each.is_optional] or declared
+    return Standing(
+        path=_label(job),
+        name=job.inventory.own.name,
+        version=job.project.version,
+        protocol=job.spec.protocol,
+        revision=job.spec.revision,
+        era=job.facts.era.name,
+        sdks=tuple(dict.fromkeys(each.text for each in needed)),
+        errors=counts[Severity.ERROR],
+        warnings=counts[Severity.WARNING],
+    )
+
+
+def _has_own_input(job: Job) -> bool:
+    return job.is_named and bool(job.inventory.own.code_files)
+
+
+def _label(job: Job) -> str:
+    if job.target.files.root:
+        return job.target.display(job.project.label)
+    return f"{job.target.files.name}/{job.project.label}".rstrip("/")
+
+
+def _unread_languages(surveys: Sequence[Survey], jobs: Sequence[Job]) -> Counter[str]:
+    named = {job.inventory.own for job in jobs}
+    others = (m for s in surveys for m in s.members if s.target.covers(m.project.folder))
+    named.update(each for each in others if not each.code_files)
+    return sum((each.unread_languages for each in named), Counter[str]())
+
+
+def _remarks(surveys: Sequence[Survey], jobs: Sequence[Job]) -> Iterator[str]:
+    yield from (each for survey in surveys for each in survey.target.files.remarks)
+    if installed := sum(each.installed for each in surveys):
+        silent = installed - sum(job.project.is_installed for job in jobs)
+        total = counted(installed, "installed package")
+        yield f"No sign of the protocol in {silent:,} of {total}."
+
+
+def _unique(findings: Iterable[Finding]) -> Iterator[Finding]:
+    seen: Counter[str] = Counter()
+    for finding in findings:
+        copies = seen[finding.fingerprint]
+        seen[finding.fingerprint] += 1
+        yield replace(finding, fingerprint=f"{finding.fingerprint}-{copies}") if copies else finding
+
+
+def _displayed(finding: Finding, job: Job, from_repository: bool) -> Finding:
+    def display(path: str) -> str:
+        return job.target.display(job.whole(path), from_repository=from_repository)
+
+    edits = finding._edits if job.is_editable else ()
+    return replace(moved(finding, display), project=_label(job), _edits=edits)

@@ -1,0 +1,75 @@
+"""The files that are read together: a repository, a folder or an archive."""
+
+import posixpath
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct, field
+
+from auditor.base import limits
+from auditor.base.errors import UnreadableError
+from auditor.languages.python.manifests import LIST_SUFFIXES, may_be_read
+
+SETTINGS_FILE = "spec-auditor.toml"
+DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".sse", ".yaml", ".yml")
+_MANIFEST_ENDS = (".toml", ".cfg", ".ini", ".lock", "METADATA", "PKG-INFO", *LIST_SUFFIXES)
+_RECORD = "RECORD"
+_OTHER_LANGUAGES = {
+    "TypeScript": (".ts", ".tsx", ".mts", ".cts"),
+    "JavaScript": (".js", ".jsx", ".mjs", ".cjs"),
+    "Go": (".go",),
+    "Rust": (".rs",),
+    "Java": (".java",),
+    "Kotlin": (".kt",),
+    "C#": (".cs",),
+    "Ruby": (".rb",),
+    "PHP": (".php",),
+    "Swift": (".swift",),
+    "Jupyter": (".ipynb",),
+}
+_LANGUAGE_OF = {suffix: name for name, suffixes in _OTHER_LANGUAGES.items() for suffix in suffixes}
+_ENDS = (".py", _RECORD, *DATA_SUFFIXES, *_MANIFEST_ENDS, *_LANGUAGE_OF)
+
+
+class FileSet(Struct):
+    """Paths count from the root, with forward slashes. An archive has no `root`."""
+
+    root: Path | None
+    name: str
+    is_wheel: bool = False
+    readers: dict[str, Callable[[], bytes]] = field(default_factory=dict)
+    """A reader raises `UnreadableError`. That of a folder which cannot be listed ends in "/"."""
+    links: dict[str, str] = field(default_factory=dict)
+    """For each other name of a file, the path under which it is read."""
+    repositories: set[str] = field(default_factory=set)
+    """The folders that are the top of a git repository."""
+    libraries: set[str] = field(default_factory=set)
+    """The folders that packages are installed into."""
+    remarks: list[str] = field(default_factory=list)
+
+    def read(self, path: str) -> bytes:
+        """Nothing, where the file is absent or cannot be read."""
+        try:
+            return self.readers.get(path, bytes)()
+        except UnreadableError:
+            return b""
+
+
+def is_read(path: str) -> bool:
+    is_listed = path.endswith((".py", *DATA_SUFFIXES, SETTINGS_FILE, _RECORD))
+    return is_listed or (path.endswith(_MANIFEST_ENDS) and may_be_read(path))
+
+
+def unread_language(path: str) -> str:
+    """Source in another language is counted, and never opened."""
+    return _LANGUAGE_OF.get(posixpath.splitext(path)[1], "")
+
+
+def may_matter(name: str) -> bool:
+    """A quick test on a file's name alone, to spare the slow ones."""
+    return name.endswith(_ENDS)
+
+
+def refuse_oversize(size: int, limit: int = limits.SEARCHED_BYTES) -> None:
+    if size > limit:
+        raise UnreadableError(f"it is larger than {limit // limits.MEGABYTE} MB")
