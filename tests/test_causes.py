@@ -169,3 +169,25 @@ class Client:
 """
     findings = project.write(NO_SDK | {"client.py": source}).findings("removed-feature")
     assert [str(each.severity) for each in findings] == ["note"]
+
+
+def test_headers_that_a_comprehension_copies_keep_their_own_values(project):
+    code = """
+    import httpx
+
+    def ask(url):
+        meta = {
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientCapabilities": {},
+        }
+        body = {"jsonrpc": "2.0", "id": 1, "method": "tools/list", "params": {"_meta": meta}}
+        given = {
+            "MCP-Protocol-Version": "2026-07-28",
+            "Accept": "application/json, text/event-stream",
+            "Mcp-Method": "%s",
+        }
+        return httpx.post(url, json=body, headers={k.lower(): v for k, v in given.items()})
+    """
+    assert project.write({"a.py": code % "tools/list"}).found() == []
+    [finding] = project.write({"a.py": code % "tools/call"}).findings("incomplete-envelope")
+    assert "has tools/call in Mcp-Method but tools/list in its body, so" in finding.message

@@ -62,7 +62,12 @@ class Inventory:
         return [m for m in others if m is not self.own and is_below(folder, m.project.folder)]
 
     def _inherited(self, lenders: set[Contents]) -> Iterator[Dependency]:
-        """What comes with the projects that it requires, or from above if it declares nothing."""
+        """Where it imports an SDK, that may come with a project that it requires, or from above."""
+        sdks = tuple(self._neighbours.sdks)
+        if len(self._neighbours.members) == 1 or not any(
+            each.may_import(sdks) for path, each in self.sources.items() if path not in self.tests
+        ):
+            return
         if not self.own.required and not self.manifest.declared.names:
             for outer in [each for each in self._above if each.required][:1]:
                 yield from self._adopted(outer, outer.manifest.declared.dependencies)

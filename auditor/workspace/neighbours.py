@@ -19,7 +19,7 @@ class Neighbours:
     def __init__(self, members: Sequence[Contents], files: FileSet, sdks: Collection[str]) -> None:
         self.members = members
         self._files = files
-        self._sdks = sdks
+        self.sdks = sdks
         self.owners = {each.whole(path): each for each in members for path in each.sources}
         self._known = self.owners.keys() | files.links.keys()
 
@@ -66,7 +66,7 @@ class Neighbours:
         is_alone = len(self.members) == 1 and not folder
         if is_alone or imports.is_standard(top) or dotted in self._own_names(member):
             return None
-        is_foreign = canonicalize_name(top) in member.required or top in self._sdks
+        is_foreign = canonicalize_name(top) in member.required or top in self.sdks
         for above in (*folders(folder), "") if folder and not is_foreign else ():
             if found := imports.module_in(above, dotted, self._known):
                 return found
@@ -84,8 +84,8 @@ class Neighbours:
         is_plain = top in self._modules_of(lender)
         if lender is member or (is_plain and top in self._own_names(member)):
             return False
-        if top in self._sdks:
-            return is_inner or not self._own_names(member).isdisjoint(self._sdks)
+        if top in self.sdks:
+            return is_inner or not self._own_names(member).isdisjoint(self.sdks)
         if is_inner or lender.key in member.required:
             return True
         is_script = is_plain and imports.module_word(self._modules_of(lender)[top])

@@ -11,7 +11,7 @@ from msgspec import Struct
 from auditor.base.memo import memoized
 from auditor.base.source import Source
 from auditor.facts.context import TOO_LONG, Context, Doubt, Topic
-from auditor.facts.messages.fields import Fields, Reader
+from auditor.facts.messages.fields import Field, Fields, Reader
 from auditor.facts.messages.sendings import Sending, Sendings
 from auditor.graph import places
 from auditor.graph.guards import NEVER, Guard
@@ -36,7 +36,7 @@ class Request(Struct, frozen=True, eq=False):
     """Metadata that stands beside the parameters, where no server looks."""
     headers: Fields | None
     """None unless it is known to go over HTTP. Its keys are in lower case."""
-    stated: dict[Node, Origins]
+    stated: dict[Field, Origins]
     """The values under the keys that tell a version, a method or a name."""
     is_modern: bool
     """It names the modern revision, or a method that only that revision has."""
@@ -48,9 +48,7 @@ class Request(Struct, frozen=True, eq=False):
 
     def value(self, fields: Fields, key: str) -> Origins:
         return (
-            self.stated.get(fields.entries[key].node, Origins())
-            if key in fields.entries
-            else Origins()
+            self.stated.get(fields.entries[key], Origins()) if key in fields.entries else Origins()
         )
 
 
@@ -215,7 +213,7 @@ class Requests(Topic):
         stated = self._stated(trace, guard, params, meta, headers)
         name = spec.headers.version.lower() if spec.headers else ""
         header = headers.entries.get(name) if headers else None
-        is_named = header is not None and stated[header.node].text in spec.modern_versions
+        is_named = header is not None and stated[header].text in spec.modern_versions
         has_no_id = "jsonrpc" in body.entries and "id" not in body.entries and not body.opening
         met = {each.node for each in trace.meetings if trace.both(each.guard, guard) != NEVER}
         entered = {each.frame.scope for each in trace.calls} | {trace.root}
@@ -230,7 +228,7 @@ class Requests(Topic):
 
     def _stated(
         self, trace: Trace, guard: Guard, params: Fields, meta: Fields, headers: Fields | None
-    ) -> dict[Node, Origins]:
+    ) -> dict[Field, Origins]:
         spec = self.spec
         offer = spec.negotiation.offer if spec.negotiation else ""
         keys = {
@@ -243,7 +241,7 @@ class Requests(Topic):
             pair for each in (params, meta, headers or Fields()) for pair in each.entries.items()
         )
         return {
-            each.node: trace.origins(
+            each: trace.origins(
                 each.value, guard, is_far=key == offer and _is_parameter(trace, each.value)
             )
             for key, each in wanted
