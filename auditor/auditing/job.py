@@ -11,6 +11,7 @@ from auditor.base.finding import Finding, Severity
 from auditor.base.toml import suggestion
 from auditor.checks import CHECKS
 from auditor.facts import Facts
+from auditor.facts.context.era import is_spoken_in_code
 from auditor.spec.loader import shipped
 from auditor.spec.model import Spec
 from auditor.workspace.discovery.targets import Target
@@ -75,7 +76,7 @@ class Job:
     @property
     def speaks(self) -> bool:
         has_error = any(each.severity is Severity.ERROR for each in self.found)
-        return has_error or self.facts.era.name != "none"
+        return has_error or is_spoken_in_code(self.facts.modules, self.spec, self.facts.protocols)
 
 
 def _refuse_unknown_eras(speaks: tuple[str, ...], spec: Spec) -> None:

@@ -19,7 +19,9 @@ def fleet(library=LIBRARY):
     return (
         installed("kite", "1.4", {"acme/kite.py": STALE}, "mcp>=2", library=library)
         | installed("reel", "0.2", {"acme/reel.py": "import mcp"}, "mcp>=2.1", library=library)
-        | installed("chain", "3", {"chain.py": "BUSY = -32004"}, library=library)
+        | installed(
+            "chain", "3", {"chain.py": "BUSY = -32004"}, 'mcp; extra == "test"', library=library
+        )
     )
 
 

@@ -57,6 +57,11 @@ def infer_era(
     return Era(modern, legacy, bool(modern_sdk), can_be_modern=can_be_modern)
 
 
+def is_spoken_in_code(modules: Modules, spec: Spec, protocols: Protocols) -> bool:
+    """A dependency alone may be an extra for tests, or for a plug-in."""
+    return infer_era(modules, spec, protocols, ()).name != "none"
+
+
 def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
     """`speaks` has revisions, or the name of an era."""
     legacy = [each for each in speaks if each in (*spec.legacy.versions, "legacy")]
