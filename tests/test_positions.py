@@ -6,8 +6,8 @@ import pytest
 from libcst.metadata import MetadataWrapper, PositionProvider
 from support import ROOT
 
-from auditor.base.source import Source
 from auditor.languages.python.walker import lower_python
+from auditor.languages.sources import source_of
 from auditor.syntax import ir
 from auditor.syntax.navigation import walk
 
@@ -31,7 +31,7 @@ def test_numbers_are_where_libcst_finds_them(text):
     wrapper = MetadataWrapper(cst.parse_module(text))
     places = wrapper.resolve(PositionProvider)
     ends = (places[node].end for node in m.findall(wrapper.module, m.Integer()))
-    source = Source("a.py", text.encode())
+    source = source_of("a.py", text.encode())
     literals = (each for each in walk(lower_python(text)) if isinstance(each, ir.Literal))
     written = (each for each in literals if type(each.value) is int and each.end > each.start)
     assert {source.position(each.end) for each in written} == {

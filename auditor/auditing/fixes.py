@@ -4,7 +4,6 @@ import difflib
 import io
 import os
 import re
-import tokenize
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -145,7 +144,7 @@ def _fault(finding: Finding, path: str) -> _Fault:
 
 def _spliced(source: Source, edits: Sequence[Edit]) -> bytes | None:
     """None where the edits overlap, or where other bytes would not survive."""
-    encoding, _ = tokenize.detect_encoding(io.BytesIO(source.data).readline)
+    encoding = source.encoding
     text = source.data.decode(encoding)
     if text.encode(encoding) != source.data:
         return None

@@ -24,9 +24,10 @@ class Job:
     """Paths count from the project's folder."""
 
     def __init__(self, target: Target, inventory: Inventory, spec: Spec, trees: Trees) -> None:
-        self.target, self.inventory, self.spec, self._trees = target, inventory, spec, trees
+        self.target, self.inventory, self._trees = target, inventory, trees
         self.project, self.whole = inventory.own.project, inventory.own.whole
-        self.settings = self.project.settings
+        self.settings, self.language = self.project.settings, self.project.front_end.language
+        self.spec = spec.for_registry(self.language.registry)
         self.selection = Selection(self.settings.select, self.settings.ignore, spec)
         _refuse_unknown_eras(self.settings.speaks, spec)
 

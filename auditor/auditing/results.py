@@ -1,6 +1,6 @@
 """The outcomes of all projects as one result, with paths as the user would write them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -11,6 +11,7 @@ from auditor.base.finding import Finding, Result, Severity, Standing
 from auditor.base.words import counted
 from auditor.checks import CHECK_NAMES
 from auditor.facts.context.era import Era
+from auditor.languages.sources import language_of
 
 
 def result_of(
@@ -18,9 +19,8 @@ def result_of(
 ) -> Result:
     findings = [_displayed(f, o.job, from_repository) for o in outcomes for f in o.findings]
     shown = [each for each in outcomes if each.findings or _has_own_input(each.job)]
-    jobs, era = [each.job for each in shown], Era()
-    for own in (job.facts.era for job in jobs):
-        era = Era(era.modern or own.modern, era.legacy or own.legacy)
+    jobs = [each.job for each in shown]
+    era = _joined_era(jobs)
     spec = max((job.spec for job in jobs), key=lambda each: each.revision, default=surveys[0].spec)
     return Result(
         protocol=spec.protocol,
@@ -33,7 +33,8 @@ def result_of(
         suppressed=sum(each.suppressed for each in outcomes),
         baselined=sum(each.baselined for each in outcomes),
         unmatched_in_baseline=sum(each.unmatched_in_baseline for each in outcomes),
-        _projects=tuple(map(standing_of, shown)),
+        _projects=tuple(_by_path(shown)),
+        _files_by_language=_files_by_language(jobs),
         _remarks=tuple(dict.fromkeys(_remarks(surveys, jobs))),
         _checks_left_out=max((len(CHECK_NAMES) - len(j.selection.checks) for j in jobs), default=0),
         _steps=sum(1 for job in jobs for _ in job.facts.migration.tasks()),
@@ -57,6 +58,34 @@ def standing_of(outcome: Outcome) -> Standing:
     )
 
 
+def _by_path(outcomes: Sequence[Outcome]) -> Iterator[Standing]:
+    """The languages of one folder are one project to the user."""
+    groups = defaultdict(list)
+    for each in outcomes:
+        groups[_label(each.job)].append(each)
+    for group in groups.values():
+        rows = list(map(standing_of, group))
+        yield replace(
+            rows[0],
+            era=_joined_era(each.job for each in group).name,
+            sdks=tuple(sdk for each in rows for sdk in each.sdks),
+            errors=sum(each.errors for each in rows),
+            warnings=sum(each.warnings for each in rows),
+        )
+
+
+def _joined_era(jobs: Iterable[Job]) -> Era:
+    era = Era()
+    for own in (job.facts.era for job in jobs):
+        era = Era(era.modern or own.modern, era.legacy or own.legacy)
+    return era
+
+
+def _files_by_language(jobs: Sequence[Job]) -> dict[str, int]:
+    code = (each for job in jobs for each in job.inventory.own.code_paths)
+    return dict(Counter(map(language_of, code)).most_common())
+
+
 def _has_own_input(job: Job) -> bool:
     return job.is_named and bool(job.inventory.own.code_files)
 
@@ -76,6 +105,10 @@ def _unread_languages(surveys: Sequence[Survey], jobs: Sequence[Job]) -> Counter
 
 def _remarks(surveys: Sequence[Survey], jobs: Sequence[Job]) -> Iterator[str]:
     yield from (each for survey in surveys for each in survey.target.files.remarks)
+    if copies := sum(len(job.inventory.own.copies) for job in jobs):
+        yield f"Passed over: {counted(copies, 'file')} of build output or type declarations."
+    if bundles := sum(s.content != s.data for j in jobs for s in j.inventory.own.sources.values()):
+        yield f"Passed over: the dependencies that are bundled into {counted(bundles, 'file')}."
     if installed := sum(each.installed for each in surveys):
         silent = installed - sum(job.project.is_installed for job in jobs)
         total = counted(installed, "installed package")

@@ -15,9 +15,13 @@ from auditor.checks import UNUSED_SUPPRESSION
 from auditor.checks.report import Report
 from auditor.spec.model import Spec
 from auditor.syntax import ir
+from auditor.syntax.navigation import find
 from auditor.workspace.modules import Modules
 
-_COMMENT = re.compile(r"#[ \t]*spec-auditor:[ \t]*(?:ignore(-file)?[ \t]*\[([^]\n]*)\]|\S*)")
+_COMMENT = re.compile(
+    r"(?:#|//|/?\*)[ \t]*spec-auditor:[ \t]*(?:ignore(-file)?[ \t]*\[([^]\n]*)\]|\S*)"
+)
+_NO_CODE = re.compile(r"\s*(?:#(?!\w+ ?[=(:;]).*|//.*|(?:/\*|\*[ /])(?!.*\*/\s*\S).*)?")
 
 
 class Suppression(Struct, frozen=True):
@@ -83,9 +87,7 @@ def _read(source: Source, tree: ir.File | None) -> Iterator[Suppression]:
         lines = range(1, len(source.lines) + 1)
         if not match[1]:
             code = (
-                at
-                for at in lines[place.line - 1 :]
-                if source.lines[at - 1].strip()[:1] not in ("#", "")
+                at for at in lines[place.line - 1 :] if not _NO_CODE.fullmatch(source.lines[at - 1])
             )
             line = next(code, place.line)
             lines = _statement_at(line, tree.body, source) if tree else range(line, line + 1)
@@ -114,5 +116,8 @@ def _statement_at(line: int, block: Sequence[ir.Syntax], source: Source) -> rang
                 return range(whole[0], max(span(node.test)[-1], line) + 1)
             case ir.Branch() | ir.Try() | ir.Loop(is_expression=False) | ir.Handler():
                 return _statement_at(line, node.children(), source)
+        for each in find(ir.Function, node):  # a callback, whose statements are its own
+            if span(each)[0] < line < span(each)[-1]:
+                return _statement_at(line, each.body, source)
         return whole
     return range(line, line + 1)

@@ -16,6 +16,7 @@ from auditor.auditing.suppressions import Suppression, unsuppressed, unused
 from auditor.base.finding import Finding, Severity
 from auditor.base.source import Source, seen_from
 from auditor.checks import UNUSED_SUPPRESSION
+from auditor.languages.known import FRONT_ENDS
 from auditor.spec.model import Spec
 from auditor.workspace.contents import Contents
 from auditor.workspace.discovery.targets import Target
@@ -54,7 +55,8 @@ class Survey:
         self.installed = len(installed)
         """How many distributions were searched."""
         self.members = [Contents(p, target.files) for p in projects if not p.is_installed]
-        groups = (self.members, *([each] for each in self._speaking(installed)))
+        by_language = ([m for m in self.members if m.project.front_end is f] for f in FRONT_ENDS)
+        groups = (*filter(None, by_language), *([each] for each in self._speaking(installed)))
         self.jobs = [job for group in groups for job in self._jobs(group) if job.is_needed]
 
     @cached_property
@@ -70,11 +72,13 @@ class Survey:
         target = Target(structs.replace(files, readers=readers), self.target.named)
         changed = Survey(target, self._flags, self._spec_of, self._trees)
         kept = {
-            job.project.label: job
+            (job.project.label, job.project.front_end): job
             for job in self.jobs
             if contents.keys().isdisjoint(map(job.whole, job.inventory.sources))
         }
-        changed.jobs = [kept.get(job.project.label, job) for job in changed.jobs]
+        changed.jobs = [
+            kept.get((job.project.label, job.project.front_end), job) for job in changed.jobs
+        ]
         return changed
 
     def run(self, *, use_baseline: bool = True) -> list[Outcome]:

@@ -3,12 +3,13 @@
 from enum import Enum, auto
 from functools import cache
 
-from msgspec import Struct
+from msgspec import Struct, field
 from packaging.markers import Marker
 from packaging.ranges import VersionRange
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from auditor.base.errors import UnreadableError
 from auditor.base.finding import Place
 from auditor.base.source import Source
 
@@ -75,6 +76,26 @@ class Dependency(Struct, frozen=True, eq=False, kw_only=True):
 
     def place(self, message: str = "") -> Place:
         return self.source.place(self.start, self.end, message)
+
+
+class Declared(Struct):
+    """What a project's manifests say."""
+
+    names: set[str] = field(default_factory=set)
+    dependencies: list[Dependency] = field(default_factory=list)
+    built: set[str] = field(default_factory=set)
+    """The folders that are built into a package."""
+    private: set[str] = field(default_factory=set)
+    """The folders that say that they are no package for others."""
+    shipped: set[str] = field(default_factory=set)
+    """Patterns for the names of top-level packages."""
+    problems: dict[str, UnreadableError] = field(default_factory=dict)
+    """The first of each file."""
+
+    @property
+    def published(self) -> set[str]:
+        """The folders whose package others install, without any lock."""
+        return self.built - self.private
 
 
 @cache

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum
 
+from auditor.base.words import counted, listed
+
 
 class Severity(IntEnum):
     NOTE = 1
@@ -126,6 +128,7 @@ class Result:
     baselined: int = 0
     unmatched_in_baseline: int = 0
     _projects: tuple[Standing, ...] = field(default=(), repr=False, compare=False)
+    _files_by_language: Mapping[str, int] = field(default_factory=dict, repr=False, compare=False)
     _remarks: tuple[str, ...] = field(default=(), repr=False, compare=False)
     _checks_left_out: int = field(default=0, repr=False, compare=False)
     _steps: int = field(default=0, repr=False, compare=False)
@@ -134,3 +137,8 @@ class Result:
     def undecided(self) -> int:
         """How many of the notes are places that may matter and could not be decided."""
         return sum(each._is_undecided for each in self.findings)
+
+    @property
+    def _files(self) -> str:
+        counts = self._files_by_language.items()
+        return listed([counted(count, f"{name} file") for name, count in counts] or ["0 files"])

@@ -8,24 +8,31 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from copy import copy
 from functools import cached_property, lru_cache
-from importlib.util import decode_source
 from itertools import accumulate, takewhile
 from string import ascii_letters, digits
 
 from auditor.base.errors import UnreadableError
 from auditor.base.finding import Place
 
-_WORD_BYTES = (ascii_letters + digits + "_").encode()
-_ONLY_WORDS = bytes(byte if byte in _WORD_BYTES or byte > 127 else 32 for byte in range(256))
+
+def word_table(more: str = "") -> bytes:
+    """For `bytes.translate`: it turns all that is no part of a name into spaces."""
+    kept = (ascii_letters + digits + "_" + more).encode()
+    return bytes(byte if byte in kept or byte > 127 else 32 for byte in range(256))
+
+
+_ONLY_WORDS = word_table()
 # Each pattern starts with a literal, which makes the search several times faster.
-_QUOTED = re.compile(rb'"([\w./$#:-]{3,100})(?=["\\{])')
-_IMPORT = re.compile(rb"\n[ \t\xef\xbb\xbf]*(?:from|import)[ \t]+(\w+)")
-_ODD_NUMBERS = (re.compile(rb"0[xob]"), re.compile(rb"_\d(?<=\d..)"), re.compile(rb"~[ (]*\d"))
+_ODD_NUMBERS = tuple(map(re.compile, (rb"0[xob]", rb"_\d(?<=\d..)", rb"~[ (]*\d", rb"-\d+e\d")))
 _UNQUOTED = re.compile(rb"[\w./-]{3,100}")
 _SEARCHES_WORTH_AN_INDEX = 400
 
 
 class Source:
+    """As it stands, a file of data. Each language has a subclass for its code."""
+
+    is_code = False
+
     def __init__(self, path: str, data: bytes) -> None:
         self.path = path
         self.data = data
@@ -36,25 +43,27 @@ class Source:
         twin.path = path
         return twin
 
-    @property
-    def is_code(self) -> bool:
-        return self.path.endswith(".py")
+    @cached_property
+    def content(self) -> bytes:
+        """What is audited of it. Each line has the number that it has in the file."""
+        return self.data
 
     @cached_property
     def text(self) -> str:
         """With every line end as a newline. Raises `UnreadableError` on a wrong encoding."""
         try:
-            if self.is_code:
-                return decode_source(self.data)
-            text = self.data.decode(json.detect_encoding(self.data))
+            return self.content.decode(self.encoding).replace("\r\n", "\n").replace("\r", "\n")
         except (SyntaxError, UnicodeError, LookupError) as error:
             raise UnreadableError(f"it cannot be decoded ({error})") from error
-        return text.replace("\r\n", "\n").replace("\r", "\n")
+
+    @property
+    def encoding(self) -> str:
+        return json.detect_encoding(self.data)
 
     @cached_property
     def searchable(self) -> bytes:
         """The bytes, with ASCII text findable in the wide encodings too."""
-        return self.data.replace(b"\0", b"") if b"\0" in self.data else self.data
+        return self.content.replace(b"\0", b"") if b"\0" in self.content else self.content
 
     @cached_property
     def lowered(self) -> bytes:
@@ -70,15 +79,12 @@ class Source:
     @cached_property
     def strings(self) -> frozenset[bytes]:
         """In lower case, every word-like text that may be a whole string in this file."""
-        if not self.is_code:
-            return frozenset(_UNQUOTED.findall(self.lowered))
-        return frozenset(_QUOTED.findall(self.lowered.replace(b"'", b'"')))
+        return frozenset(_UNQUOTED.findall(self.lowered))
 
     @cached_property
     def imported(self) -> frozenset[str]:
-        """The top-level packages that it seems to import."""
-        lines = b"\n" + self.searchable.replace(b"\r", b"\n")
-        return frozenset(name.decode() for name in _IMPORT.findall(lines))
+        """The packages that it seems to import."""
+        return frozenset()
 
     def may_import(self, packages: Sequence[str]) -> bool:
         is_named = any(package.encode() in self.searchable for package in packages)
@@ -98,8 +104,9 @@ class Source:
     def _numbers(self) -> frozenset[int]:
         found = set()
         for spelling in (word for word in self.identifiers if word < b":" and len(word) < 80):
-            with suppress(ValueError):
-                found.add(int(spelling, 0))
+            with suppress(ValueError, OverflowError):
+                is_scaled = spelling.replace(b"e", b"", 1).isdigit() and not spelling.isdigit()
+                found.add(int(float(spelling)) if is_scaled else int(spelling, 0))
         return frozenset(each for number in found for each in (number, -number, ~number))
 
     @cached_property
@@ -184,3 +191,7 @@ def joined(folder: str, path: str) -> str:
     while folder and path.startswith("../"):
         folder, path = folder.rpartition("/")[0], path[3:]
     return f"{folder}/{path}" if folder and path else folder or path
+
+
+def is_named_for_tests(folder_name: str) -> bool:
+    return folder_name.lower().strip("_") in ("tests", "test")

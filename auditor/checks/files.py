@@ -17,5 +17,13 @@ def unreadable_file(facts: Facts, spec: Spec) -> Iterator[Report]:
             message=f"This file was not audited: {file.cause}.",
             advice="Repair the file, or exclude it.",
         )
+    for place in facts.damaged:
+        yield Report(
+            at=place,
+            severity=Severity.NOTE,
+            message="The parser found a syntax error here, so this part was read only in pieces.",
+            advice="Check this by hand.",
+            is_undecided=True,
+        )
     for node in dict.fromkeys(facts.graph.abandoned):
         yield undecided(Doubt(node, "What this value is", TOO_LONG))

@@ -30,7 +30,7 @@ def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:
                 f"in {counted(len(leaning), 'place')} and never state it, so they stay green even "
                 "if peers use another value."
             ),
-            advice=f"Add `{wire.assertion}` to a test.",
+            advice=f"Add `{facts.modules.language.assertion(wire.pin())}` to a test.",
             rule=wire.rule,
             cite=wire.cite,
             uses=[(node, "leans on it") for node in leaning],

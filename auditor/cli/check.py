@@ -37,7 +37,7 @@ _FORMATS = ["text", "concise", "json", "sarif", "github", "gitlab"]
 @click.option("--write-baseline", type=Path, metavar="FILE", help="Accept today's findings.")
 @click.option("--fix", is_flag=True, help="Make the changes that are certain.")
 @click.option("--diff", is_flag=True, help="Show those changes, and make none.")
-@click.option("--allow-empty", is_flag=True, help="Pass when there is no Python file.")
+@click.option("--allow-empty", is_flag=True, help="Pass when there is no source file.")
 @click.option("--tracked", is_flag=True, help="Read only the files that git tracks.")
 def check(
     paths: tuple[Path, ...],

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from auditor.base.finding import Place
 from auditor.facts.context import Context, Doubt
 from auditor.facts.context.unreadable import Unreadable, find_unreadable, relevant_modules
 from auditor.facts.duties.headers import HeaderHandling
@@ -75,6 +76,12 @@ class Facts(Context):
     @cached_property
     def wire_values(self) -> list[WireValue]:
         return list(WireValues(self, self.codes, self.staleness))
+
+    @cached_property
+    def damaged(self) -> list[Place]:
+        """The first syntax error of each file that matters, and that could still be read."""
+        modules = (each for each in relevant_modules(self.modules, self.spec) if each.tree.damaged)
+        return [each.source.place(each.tree.damaged[0], each.tree.damaged[0]) for each in modules]
 
     @cached_property
     def unreadable(self) -> list[Unreadable]:

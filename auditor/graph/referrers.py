@@ -68,7 +68,7 @@ class Referrers(Linker):
 
     def _of_export(self, definition: Own, part: Part) -> Iterator[ir.Syntax]:
         """Sought only in files that import its own, or one that passes it on."""
-        routes = [(definition.name, nav.path_of(definition))]
+        routes = self._routes_from(definition)
         seen: set[ir.Syntax] = set()
         for name, path in routes:  # grows with each import of it
             word = self.modules.language.module_word(path).encode()
@@ -82,8 +82,15 @@ class Referrers(Linker):
                 seen.add(node)
                 if not isinstance(node, ir.Import):
                     yield node
-                elif (route := (node.name, nav.path_of(node))) not in routes:
-                    routes.append(route)
+                else:
+                    routes += [each for each in self._routes_from(node) if each not in routes]
+
+    def _routes_from(self, binding: ir.Binding) -> list[tuple[str, str]]:
+        """Its own name and the others that it is exported under, each with its file."""
+        file, named = nav.file_of(binding), getattr(binding, "target", binding)
+        variable = getattr(named, "variable", None)
+        aliases = (name for name, each in file.members.items() if each == variable)
+        return [(name, file.path) for name in dict.fromkeys((binding.name, *aliases))]
 
     def _of_member(self, owners: list[ir.Class], member: Own, part: Part) -> tuple[ir.Syntax, ...]:
         """A read of what it overrides counts too. A plain name is sought only near its class."""

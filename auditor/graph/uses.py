@@ -320,7 +320,7 @@ def _is_searched(table: ir.Syntax) -> bool:
 
 
 def _is_model(kind: ir.Class) -> bool:
-    return bool(kind.bases or kind.decorators)
+    return kind.is_model and bool(kind.bases or kind.decorators)
 
 
 def _role(operand: ir.Syntax) -> Role:

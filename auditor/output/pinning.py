@@ -6,7 +6,7 @@ from auditor.auditing.job import Job
 from auditor.auditing.reporter import citation
 from auditor.base.errors import AuditError
 from auditor.base.words import listed
-from auditor.languages.python.pins import Pin, pin_module
+from auditor.syntax.language import Pin
 from auditor.syntax.navigation import path_of
 
 
@@ -19,7 +19,9 @@ def pins_for(jobs: Sequence[Job]) -> tuple[str, list[str]]:
         raise AuditError("no project there speaks the protocol")
     job, *others = [each for each in jobs if _pins(each)] or jobs[:1]
     spec, pins = job.spec, _pins(job)
-    text, remarks = pin_module(pins, job.inventory.sources, f"{spec.name}, {spec.url}")
+    text, remarks = job.project.front_end.pin_module(
+        pins, job.inventory.own, f"{spec.name}, {spec.url}"
+    )
     if len(remarks) == len(pins):
         remarks.append(
             f"No constant holds a wire value of {spec.name}, so there is nothing to pin."

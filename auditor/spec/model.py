@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 from msgspec import Meta as Limits
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
@@ -121,6 +121,7 @@ class Era(Marks, frozen=True):
 
 class Sdk(Table, frozen=True):
     speaks_from: str
+    registry: Literal["pypi", "npm"] = "pypi"
     final_from: str = ""
     latest: str = ""
     cite: str = ""
@@ -331,6 +332,11 @@ class Spec(Table, frozen=True, dict=True):
     @property
     def name(self) -> str:
         return f"{self.title} {self.revision}"
+
+    def for_registry(self, registry: str) -> "Spec":
+        """Two registries may each have a package of one name."""
+        sdks = {name: each for name, each in self.sdks.items() if each.registry == registry}
+        return self if len(sdks) == len(self.sdks) else structs.replace(self, sdks=sdks)
 
     @cached_property
     def requests(self) -> tuple[str, ...]:

@@ -318,6 +318,8 @@ class Class(Node):
     is_enum: bool = False
     variable: int = 0
     members: dict[str, int] = {}
+    is_model: bool = True
+    """False where the language never makes a message from a class's fields."""
 
     def children(self) -> Sequence[Syntax]:
         return (*self.decorators, *self.bases, *self.body)
@@ -328,6 +330,9 @@ class File(Node):
     comments: list[int] = []
     """Where each comment starts."""
     members: dict[str, int] = {}
+    """A variable is there under each name that it can be imported by."""
+    damaged: list[int] = []
+    """Where each part starts that has a syntax error, and was read in pieces."""
     path: str = ""  # set when linked
 
     def children(self) -> Sequence[Syntax]:

@@ -61,6 +61,8 @@ class Library(Struct, frozen=True, kw_only=True):
     bodies: Collection[str]
     """The named arguments that hold what is posted."""
     headers: str
+    takes_options: bool
+    """Those are the entries of a record, which is the last argument."""
     raising: Collection[str]
     """Calls that raise on a failing HTTP status."""
     statuses: Collection[str]
@@ -93,10 +95,23 @@ class Change(Struct, frozen=True):
     new: int | str
 
 
+class Pin(Struct, frozen=True):
+    constant: ir.Bind
+    node: ir.Syntax
+    """Where the constant's definition spells the value."""
+    value: int | str
+    source: str = ""
+    """What says that this is the value."""
+
+
 class Language(Struct, frozen=True, kw_only=True):
+    registry: str
+    """Where its packages are published."""
     library: Library
     module_word: Callable[[str], str]
     """From a path, the word that every file which imports it must hold."""
     may_define: Callable[[Source, str], bool]
     """Whether the file's bytes allow that it defines a function of that name."""
     spell: Callable[[Change, Source], list[Edit]]
+    assertion: Callable[[Pin], str]
+    """The line by which a test holds a constant to its value."""

@@ -4,14 +4,10 @@ from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
 
-from packaging.utils import canonicalize_name
-
 from auditor.base.errors import UnreadableError
 from auditor.base.source import Source, joined, seen_from
-from auditor.languages.python.imports import Imports
-from auditor.languages.python.layout import Layout
-from auditor.languages.python.manifests import Manifest
-from auditor.workspace.discovery.files import DATA_SUFFIXES, FileSet, unread_language
+from auditor.languages.sources import source_of
+from auditor.workspace.discovery.files import FileSet, is_data, unread_language
 from auditor.workspace.projects import Project
 
 
@@ -19,25 +15,28 @@ class Contents:
     """Paths count from the project's folder."""
 
     def __init__(self, project: Project, files: FileSet) -> None:
-        self.project, self._files = project, files
+        self.project, self.folder, self._files = project, project.folder, files
+        front_end = project.front_end
         everything = (seen_from(project.folder, each) for each in project.paths)
         kept = [each for each in everything if not project.excluded.verdict(each)]
+        self.copies = front_end.copies(kept)
         self.links = [each for each in kept if self.whole(each) in files.links]
-        self._paths = sorted(set(kept).difference(self.links))
-        self.code_files = sum(path.endswith(".py") for path in self._paths)
+        self._paths = sorted(set(kept).difference(self.links, self.copies))
+        self.code_paths = [path for path in self._paths if path.endswith(front_end.suffixes)]
+        self.code_files = len(self.code_paths)
         self.unread_languages = Counter(filter(None, map(unread_language, self._paths)))
         self.problems: dict[str, UnreadableError] = {}
-        self.manifest = Manifest(kept, self._source)
-        code = self._read(lambda path: path.endswith((".py", "/")))
-        self.manifest.read_scripts(code)
-        is_installable = project.is_installed or files.is_wheel
-        layout = Layout(code, self.manifest.declared, is_installable=is_installable)
+        code = self._read(lambda path: path.endswith((*front_end.suffixes, "/")))
+        is_built = project.is_installed or files.is_wheel
+        self.manifest, is_laid_out_as_test = front_end.read_project(
+            kept, self._source, code, is_built
+        )
 
         def is_test(path: str) -> bool:
             verdict = project.tests.verdict(path)
-            return layout.is_test(path) if verdict is None else verdict
+            return is_laid_out_as_test(path) if verdict is None else verdict
 
-        fixtures = self._read(lambda path: path.endswith(DATA_SUFFIXES) and is_test(path))
+        fixtures = self._read(lambda path: is_data(path) and is_test(path))
         self.sources = dict(sorted((code | fixtures).items()))
         self.tests = frozenset(filter(is_test, self.sources))
 
@@ -48,16 +47,12 @@ class Contents:
     @cached_property
     def key(self) -> str:
         """Its name as a requirement has it."""
-        return canonicalize_name(self.name)
+        return self.project.front_end.package_key(self.name)
 
     @cached_property
     def required(self) -> set[str]:
         declared = self.manifest.declared
         return {each.name for each in declared.dependencies}.difference(declared.names)
-
-    @cached_property
-    def imports(self) -> Imports:
-        return Imports({*self.sources, *self.links}, self.tests, self.required)
 
     def whole(self, path: str) -> str:
         """The path from the root of the set of files."""
@@ -72,7 +67,7 @@ class Contents:
         whole = self.whole(path)
         read = self._files.readers.get(self._files.links.get(whole, whole))
         try:
-            return Source(path, read()) if read else None
+            return source_of(path, read()) if read else None
         except UnreadableError as problem:
             self.problems[path] = problem
             return None

@@ -49,6 +49,12 @@ class Inventory:
         found = self._neighbours.locate(member, dotted, whole, level)
         return path if found and (path := self._local(found)) in self.sources else None
 
+    def provides(self, package: str) -> bool:
+        """Whether it is the project itself, or the one that this is a part of."""
+        locate = self._neighbours.locate
+        above = (locate(each, package, each.whole("")) for each in self._above)
+        return bool(self.locate(package, "")) or any(above)
+
     def _local(self, whole: str) -> str:
         return seen_from(self.own.project.folder, whole)
 

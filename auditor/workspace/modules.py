@@ -10,7 +10,6 @@ from posixpath import basename, dirname
 
 from auditor.base.errors import UnreadableError
 from auditor.base.source import Source, WordIndex
-from auditor.languages.python.language import PYTHON
 from auditor.syntax import ir
 from auditor.syntax.navigation import path_of
 from auditor.workspace.inventory import Inventory
@@ -45,7 +44,7 @@ class Modules:
         self._failed: dict[str, UnreadableError] = {}
         self._trees = trees
         self._loaded: dict[str, Module] = {}
-        self.language = PYTHON
+        self.language = inventory.own.project.front_end.language
         self.locate = inventory.locate
 
     def of(self, node: ir.Syntax) -> Module:

@@ -2,14 +2,14 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from msgspec import Struct, field
 
-from auditor.base.source import folders, is_below, seen_from
-from auditor.languages.python.layout import is_named_for_tests
-from auditor.languages.python.manifests import homes
+from auditor.base.source import folders, is_below, is_named_for_tests, seen_from
+from auditor.languages.frontend import FrontEnd
+from auditor.languages.known import FRONT_ENDS
 from auditor.workspace.discovery.files import SETTINGS_FILE
 from auditor.workspace.discovery.installed import distributions
 from auditor.workspace.discovery.targets import Target
@@ -19,6 +19,8 @@ from auditor.workspace.settings import Patterns, Settings, nearest_settings
 class Project(Struct, kw_only=True, eq=False):
     """All paths count from the root of the set of files."""
 
+    front_end: FrontEnd
+    """A folder with code in two languages holds two projects."""
     folder: str
     label: str
     """The path that stands for it. Distributions share their folder."""
@@ -41,10 +43,26 @@ def find_projects(target: Target, flags: Settings) -> list[Project]:
     files, installed = target.files, list(_installed(target, flags))
     taken = {path for each in installed for path in each.paths}
     paths = sorted(files.readers.keys() - taken)
-    found = _Folders(target, flags, paths).found
+    homes = {each: each.homes(paths, files.read) for each in FRONT_ENDS}
+    found = {each: _Folders(target, flags, paths, each, homes) for each in FRONT_ENDS}
+    unclaimed = []
     for path in (*paths, *files.links):
-        found[next(each for each in (*folders(path), "") if each in found)].paths.append(path)
-    return [*(each for each in found.values() if each.paths), *installed]
+        front_end = next(
+            (f for f in FRONT_ENDS if path.endswith(f.suffixes) or f.is_manifest(path)), None
+        )
+        if not front_end:
+            unclaimed.append(path)
+        elif front_end.ships_builds or files.built.isdisjoint(folders(path)):
+            found[front_end].around(path).paths.append(path)
+    with_code = {p for f in FRONT_ENDS for p in found[f].found.values() if _has_code(p.paths, f)}
+    for path in (each for each in unclaimed if files.built.isdisjoint(folders(each))):
+        around = [each.around(path) for each in found.values()]
+        max(around, key=lambda each: (each in with_code, len(each.folder))).paths.append(path)
+    return [*(p for each in found.values() for p in each.found.values() if p.paths), *installed]
+
+
+def _has_code(paths: Iterable[str], front_end: FrontEnd) -> bool:
+    return any(each.endswith(front_end.suffixes) for each in paths)
 
 
 def _anchor(target: Target, project_folders: set[str]) -> str:
@@ -62,8 +80,10 @@ def _installed(target: Target, flags: Settings) -> Iterator[Project]:
         below[holders[-1] if holders else None].append(path)
     for library in sorted(files.libraries):
         for each in distributions(files, library, below[library]):
+            front_ends = (f for f in FRONT_ENDS if f.ships_builds == (each.folder != library))
             yield Project(
-                folder=library,
+                front_end=next(front_ends),
+                folder=each.folder,
                 label=each.label,
                 name=each.name,
                 version=each.version,
@@ -77,20 +97,34 @@ def _installed(target: Target, flags: Settings) -> Iterator[Project]:
 
 
 class _Folders:
-    def __init__(self, target: Target, flags: Settings, paths: list[str]) -> None:
-        self._target, self._flags, files = target, flags, target.files
-        certain, likely = homes(paths, files.read)
+    """The projects of one language. Another's folder is one too, unless one of these holds it."""
+
+    def __init__(
+        self,
+        target: Target,
+        flags: Settings,
+        paths: list[str],
+        front_end: FrontEnd,
+        homes: Mapping[FrontEnd, tuple[set[str], dict[str, bool]]],
+    ) -> None:
+        self._target, self._flags, self._front_end, files = target, flags, front_end, target.files
+        own, likely = homes[front_end]
+        others = {folder for each, _ in homes.values() for folder in each}
+        certain = own | {f for f in others if {*own, *likely}.isdisjoint((*folders(f), ""))}
         certain |= files.repositories
         certain |= {posixpath.dirname(each) for each in paths if each.endswith(SETTINGS_FILE)}
-        self._anchor = _anchor(target, certain)
+        self._anchor = _anchor(target, certain | others)
         self.found = {"": self._project("")}
         self.found[""].is_marked = "" in certain or "" in likely
         for folder in () if files.is_wheel else sorted({*certain, *likely} - {""}):
-            outer = next(self.found[each] for each in (*folders(folder), "") if each in self.found)
+            outer = self.around(folder)
             is_claimed = folder not in certain and not likely[folder] and outer.is_marked
             is_asked_for = folder in certain and self._is_named(folder)
             if is_asked_for or not (is_claimed or self._is_kept_by(outer, folder)):
                 self.found[folder] = self._project(folder)
+
+    def around(self, path: str) -> Project:
+        return next(self.found[each] for each in (*folders(path), "") if each in self.found)
 
     def _is_named(self, folder: str) -> bool:
         return any(is_below(each, folder) for each in self._target.named)
@@ -118,6 +152,7 @@ class _Folders:
         elif prefix and self._is_named(folder) and Patterns(settings.exclude).verdict(f"{prefix}/"):
             excluded = Patterns()
         return Project(
+            front_end=self._front_end,
             folder=folder,
             label=folder,
             name=posixpath.basename(folder) or files.name,

@@ -19,7 +19,9 @@ class Names:
         self._modules = graph.modules
         self._spec = spec
         self._headers = {name.lower() for name in spec.header_names}
-        self._sdks = [each for each in spec.identity.imports if not graph.modules.locate(each, "")]
+        self._sdks = [
+            each for each in spec.identity.imports if not graph.modules.inventory.provides(each)
+        ]
 
     def normal(self, text: str) -> str:
         """Header names ignore case, and nothing else does."""

@@ -132,5 +132,5 @@ class Protocols:
     @memoized(Counter())
     def _declared(self) -> _Votes:
         manifest = self._modules.inventory.manifest.declared
-        required = {each.name.replace("-", "_") for each in manifest.dependencies}
+        required = {n for d in manifest.dependencies for n in (d.name, d.name.replace("-", "_"))}
         return sum(map(self._by_words, manifest.names), self._by_imports(required))

@@ -71,7 +71,7 @@ class Wording(Struct, frozen=True):
         return not any(is_plain)
 
     def _is_telling(self, text: str) -> bool:
-        return any(word not in self.filler and word[1:].isalpha() for word in words_of(text))
+        return any(word not in self.filler and word[2:].isalpha() for word in words_of(text))
 
     def _is_only(self, text: str, error: Error) -> bool:
         stems = tuple(stem for phrase in error.words for stem in phrase)

@@ -57,12 +57,15 @@ class Sendings(Topic):
 
     def is_posting(self, trace: Trace, call: Event) -> bool:
         library = self.graph.library
-        if places.name_of(call.node) not in library.posting:
+        is_named = places.name_of(call.node) in library.posting
+        if not is_named and not library.takes_options:
             return False
         named = trace.record(call.named).entries if call.named else {}
-        has_verb = any(getattr(each, "value", None) == "POST" for each in call.given)
+        verbs = (*call.given, *(each.value for each in named.get("method", ())))
+        has_verb = any(getattr(each, "value", None) == "POST" for each in verbs)
+        has_body = any(each in named for each in library.bodies)
         is_known = bool(self.graph.outside_symbol(getattr(call.node, "callee", call.node)))
-        return has_verb or is_known or any(each in named for each in library.bodies)
+        return (has_verb or is_known or has_body) if is_named else (has_verb and has_body)
 
     def _taken(self, trace: Trace, call: Event, methods: Collection[str]) -> Iterator[Sending]:
         for value in (*trace.given_to(call), *filter(None, [call.named])):

@@ -140,6 +140,8 @@ class Drafts(Topic):
     def _mirrors_wire(self, model: Class, field: Definition) -> bool:
         """A plain class that the project fills or writes out by hand has keys of its own choice."""
         linker = self.graph.linker
+        if not model.is_model:
+            return False
         if linker.outside_bases(model) or not field.annotation:
             return bool(field.annotation)
         is_written_out = any(places.class_of(each) is model for each in linker.references(field))

@@ -58,7 +58,7 @@ class Breaks(Topic):
 
     @cached_property
     def _own(self) -> list[str]:
-        return [each for each in self.spec.sdks if self.modules.locate(_package(each), "")]
+        return [each for each in self.spec.sdks if self.modules.inventory.provides(_package(each))]
 
     @cached_property
     def found(self) -> list[Breakage]:
@@ -183,7 +183,8 @@ class Breaks(Topic):
 
 
 def _package(sdk: str) -> str:
-    return sdk.replace("-", "_")
+    """A scoped package is imported by its own name."""
+    return sdk if "/" in sdk else sdk.replace("-", "_")
 
 
 def _new_name(use: Use) -> str:

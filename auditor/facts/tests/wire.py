@@ -11,7 +11,7 @@ from auditor.facts.errors.staleness import Staleness
 from auditor.graph import places
 from auditor.graph.places import Definition, Node
 from auditor.graph.uses import Site
-from auditor.languages.python.pins import Pin, assertion
+from auditor.syntax.language import Pin
 from auditor.workspace.modules import Part
 
 UNSTATED = "not stated"
@@ -39,10 +39,6 @@ class WireValue(Struct, frozen=True):
         return Pin(
             self.constant, self.node, self.value if self.released is None else self.released, source
         )
-
-    @property
-    def assertion(self) -> str:
-        return assertion(self.pin())
 
 
 class WireValues(Topic):

@@ -18,6 +18,7 @@ from auditor.graph.values import (
     Record,
     Symbol,
     Value,
+    Write,
 )
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
@@ -84,6 +85,7 @@ class Calls(Elsewhere):
         return is_chosen and self._without_marks(self.path.guard) == NEVER
 
     def _put_off(self, call: Event) -> Symbol:
+        self._name_options(call)
         result = self.unknown(call.node, call.value, *call.given)
         result.name, result.call = ir.name_of(call.node), call
         result.is_marked &= self.focus.follows_answers
@@ -98,6 +100,22 @@ class Calls(Elsewhere):
             self.raised.append((self.guards.along(self.path, raises), None))
             self.narrow(-raises)
         return result
+
+    def _name_options(self, call: Event) -> None:
+        """Where a language has no named arguments, a posting takes them as a last record."""
+        library = self.library
+        if not library.takes_options or call.named or not call.arguments:
+            return
+        *others, last = call.arguments
+        is_posting = ir.name_of(call.node) in library.posting
+        if not is_posting and not (others and isinstance(last, Record)):
+            return
+        keys = self.shape(last).entries.keys() if isinstance(last, Record | Symbol) else ()
+        has_body = any(each in keys for each in library.bodies)
+        is_likely = has_body or library.headers in keys or len(others) > 1
+        if (is_posting and is_likely) or (has_body and "method" in keys):
+            call.arguments, call.named = tuple(others), Record(call.node, is_marked=last.is_marked)
+            call.named.writes = [Write(0, ALWAYS, None, last, call.node)]
 
     def _enter(self, call: Event) -> Value | None:
         """None where the callee is not the project's, or cannot be followed."""

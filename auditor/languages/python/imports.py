@@ -29,9 +29,7 @@ class Imports:
                 for cut in range(len(parts)):
                     self._by_suffix[".".join(parts[cut:])].append(("/".join(parts[:cut]), path))
 
-    def __call__(self, dotted: str, importer: str, level: int = 0) -> str | None:
-        if level:
-            return module_in(joined(importer, "../" * level), dotted, self._paths)
+    def __call__(self, dotted: str, importer: str) -> str | None:
         visible = [
             (len(shared_start(path, importer)), -len(path), path)
             for root, path in self._by_suffix.get(dotted, ())

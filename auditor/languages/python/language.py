@@ -1,9 +1,19 @@
 """Python, as the analysis sees it."""
 
 import builtins
+from collections.abc import Callable, Mapping, Sequence
 
+from packaging.utils import canonicalize_name
+
+from auditor.base.source import Source
+from auditor.languages.frontend import FrontEnd, Open
 from auditor.languages.python.edits import spell
-from auditor.languages.python.imports import module_word
+from auditor.languages.python.imports import module_word, modules_named, run_before
+from auditor.languages.python.layout import Layout
+from auditor.languages.python.manifests import Manifest, homes, may_be_read
+from auditor.languages.python.pins import assertion, pin_module
+from auditor.languages.python.resolver import Resolver
+from auditor.languages.python.source import SUFFIXES
 from auditor.syntax.language import Language, Library
 
 _BUILTIN_ERRORS = {
@@ -56,6 +66,7 @@ _LIBRARY = Library(
     posting={"post", "Request", "request", "stream", "build_request"},
     bodies={"json", "content", "data", "body"},
     headers="headers",
+    takes_options=False,
     raising={"raise_for_status", "urlopen"},
     statuses={"status", "status_code", "_status", "http_status", "code"},
     successes={"ok", "is_success"},
@@ -77,9 +88,33 @@ _LIBRARY = Library(
     error_bases=_BUILTIN_ERRORS,
 )
 
-PYTHON = Language(
-    library=_LIBRARY,
-    module_word=module_word,
-    may_define=lambda source, name: f"def {name}(".encode() in source.searchable,
-    spell=spell,
+
+def _read_project(
+    paths: Sequence[str], open_file: Open, code: Mapping[str, Source], is_built: bool
+) -> tuple[Manifest, Callable[[str], bool]]:
+    manifest = Manifest(paths, open_file)
+    manifest.read_scripts(code)
+    return manifest, Layout(code, manifest.declared, is_installable=is_built).is_test
+
+
+PYTHON = FrontEnd(
+    language=Language(
+        registry="pypi",
+        library=_LIBRARY,
+        module_word=module_word,
+        may_define=lambda source, name: f"def {name}(".encode() in source.searchable,
+        spell=spell,
+        assertion=assertion,
+    ),
+    suffixes=SUFFIXES,
+    is_manifest=may_be_read,
+    homes=homes,
+    read_project=_read_project,
+    ships_builds=False,
+    copies=lambda _: set(),
+    package_key=canonicalize_name,
+    resolver=Resolver,
+    modules_named=modules_named,
+    run_before=run_before,
+    pin_module=pin_module,
 )

@@ -5,14 +5,10 @@ from collections import Counter
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
 
-from auditor.base.source import Source, folders
+from auditor.base.source import Source, folders, is_named_for_tests
 from auditor.languages.python.manifests.declarations import Declarations
 
 _FRAMEWORKS = frozenset((b"pytest", b"unittest", b"TestCase"))
-
-
-def is_named_for_tests(folder_name: str) -> bool:
-    return folder_name.lower() in ("tests", "test")
 
 
 class Layout:

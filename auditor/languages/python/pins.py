@@ -2,28 +2,19 @@
 
 import keyword
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-
-from msgspec import Struct
+from collections.abc import Iterable
 
 from auditor.base.words import inert, quoted, snake_case
+from auditor.languages.frontend import Member
 from auditor.languages.python.imports import importable_name
 from auditor.syntax import ir
+from auditor.syntax.language import Pin
 from auditor.syntax.navigation import ancestry, enclosing, path_of
 
 _HEADER = """\
 # Holds this project's wire values to {name}.
 # Each right-hand side is typed in on purpose: never import it from the code under test.
 """
-
-
-class Pin(Struct, frozen=True):
-    constant: ir.Bind
-    node: ir.Syntax
-    """Where the constant's definition spells the value."""
-    value: int | str
-    source: str = ""
-    """What says that this is the value."""
 
 
 def assertion(pin: Pin, prefix: str = "") -> str:
@@ -39,13 +30,13 @@ def assertion(pin: Pin, prefix: str = "") -> str:
     return f"assert {name} == {quoted(pin.value)}"
 
 
-def pin_module(pins: Iterable[Pin], paths: Collection[str], title: str) -> tuple[str, list[str]]:
+def pin_module(pins: Iterable[Pin], project: Member, title: str) -> tuple[str, list[str]]:
     """The module's text, and a remark on whatever had to be left out."""
     tests: dict[str, list[str]] = defaultdict(list)
     modules, left_out = set(), []
     for pin in sorted(pins, key=lambda each: (path_of(each.node), each.node.start)):
         path, name = path_of(pin.node), pin.constant.name
-        dotted = importable_name(path, paths)
+        dotted = importable_name(path, project.sources)
         if not _can_be_stated(pin):
             left_out.append(
                 f"{name} is left out: it is private to its class, or has more than one value"

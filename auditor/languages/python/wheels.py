@@ -15,7 +15,7 @@ from auditor.base.errors import AuditError
 from auditor.languages.python.language import PYTHON
 from auditor.spec.sdk.surface import Signature, Surface, Symbol
 
-_LIBRARY = PYTHON.library
+_LIBRARY = PYTHON.language.library
 _Kind = griffe.ParameterKind
 _KINDS: dict[griffe.Kind, Literal["module", "class", "function"]] = {
     griffe.Kind.MODULE: "module",

@@ -89,7 +89,7 @@ def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[T
     target = inert(f"{result.protocol.upper()} {listed(revisions)}")
     is_fleet = len(projects) > 1 or any(each.version for each in projects)
     among = f" of {counted(len(projects), 'project')}" * is_fleet
-    scope = f" in {counted(result.files_read, 'Python file')}{among}, against {target}"
+    scope = f" in {result._files}{among}, against {target}"
     if is_fleet:
         yield from _table(projects)
     if result._checks_left_out:

@@ -68,14 +68,22 @@ class Dossier(Struct, frozen=True):
 def build_dossier(surveys: Sequence[Survey], name: str) -> Dossier:
     outcomes = [(each, outcome) for each in surveys for outcome in each.run(use_baseline=False)]
     result = result_of(surveys, [outcome for _, outcome in outcomes])
-    shown = set(result._projects)
-    documents = [_document(*each) for each in outcomes if standing_of(each[1]) in shown]
+    paths = {each.path for each in result._projects}
+    documents = [_document(*each) for each in outcomes if standing_of(each[1]).path in paths]
+    # A second language with no part in the protocol, such as a page's scripts, needs no chapter.
+    telling = {each.standing.path for each in documents if _is_telling(each)}
+    quiet = {each.standing.path: each for each in documents if each.standing.path not in telling}
+    documents = [*filter(_is_telling, documents), *quiet.values()]
     return Dossier(
         name=name or counted(len(documents), "project"),
         revision=listed(sorted({each.revision for each in documents}) or [surveys[0].spec.name]),
         result=result,
         documents=sorted(documents, key=lambda each: each.standing.urgency),
     )
+
+
+def _is_telling(document: Document) -> bool:
+    return document.standing.era != "none" or bool(document.result.findings)
 
 
 def _document(survey: Survey, outcome: Outcome) -> Document:

@@ -11,6 +11,7 @@ from markupsafe import Markup
 from auditor.base.finding import Place
 from auditor.base.version import VERSION
 from auditor.base.words import counted, inert
+from auditor.languages.sources import language_of
 from auditor.output.formats.plain import excerpt_parts
 from auditor.output.report.document import Document, Dossier
 from auditor.output.report.history import KINDS
@@ -71,9 +72,10 @@ def _markdown_code(text: str) -> Markup:
 
 def _fenced(place: Place) -> Markup:
     before, marked, after = excerpt_parts(place)
+    language = language_of(place.path).lower()
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", before + marked + after))])
     return Markup(
-        f"{fence}python\n{before}{marked}{after}\n{' ' * len(before)}{'^' * len(marked)}\n{fence}"
+        f"{fence}{language}\n{before}{marked}{after}\n{' ' * len(before)}{'^' * len(marked)}\n{fence}"
     )
 
 

@@ -8,15 +8,14 @@ from msgspec import Struct, field
 
 from auditor.base import limits
 from auditor.base.errors import UnreadableError
-from auditor.languages.python.manifests import LIST_SUFFIXES, may_be_read
+from auditor.languages.known import FRONT_ENDS
+from auditor.languages.sources import CODE_SUFFIXES
 
 SETTINGS_FILE = "spec-auditor.toml"
 DATA_SUFFIXES = (".json", ".jsonl", ".ndjson", ".sse", ".yaml", ".yml")
-_MANIFEST_ENDS = (".toml", ".cfg", ".ini", ".lock", "METADATA", "PKG-INFO", *LIST_SUFFIXES)
+_MANIFEST_ENDS = (".toml", ".cfg", ".ini", ".lock", "METADATA", "PKG-INFO", ".txt", ".in", ".jsonc")
 _RECORD = "RECORD"
 _OTHER_LANGUAGES = {
-    "TypeScript": (".ts", ".tsx", ".mts", ".cts"),
-    "JavaScript": (".js", ".jsx", ".mjs", ".cjs"),
     "Go": (".go",),
     "Rust": (".rs",),
     "Java": (".java",),
@@ -25,10 +24,12 @@ _OTHER_LANGUAGES = {
     "Ruby": (".rb",),
     "PHP": (".php",),
     "Swift": (".swift",),
+    "Vue": (".vue",),
+    "Svelte": (".svelte",),
     "Jupyter": (".ipynb",),
 }
 _LANGUAGE_OF = {suffix: name for name, suffixes in _OTHER_LANGUAGES.items() for suffix in suffixes}
-_ENDS = (".py", _RECORD, *DATA_SUFFIXES, *_MANIFEST_ENDS, *_LANGUAGE_OF)
+_ENDS = (*CODE_SUFFIXES, _RECORD, *DATA_SUFFIXES, *_MANIFEST_ENDS, *_LANGUAGE_OF)
 
 
 class FileSet(Struct):
@@ -43,6 +44,8 @@ class FileSet(Struct):
     """For each other name of a file, the path under which it is read."""
     repositories: set[str] = field(default_factory=set)
     """The folders that are the top of a git repository."""
+    built: set[str] = field(default_factory=set)
+    """The folders of build output that are read, since a package may ship nothing else."""
     libraries: set[str] = field(default_factory=set)
     """The folders that packages are installed into."""
     remarks: list[str] = field(default_factory=list)
@@ -56,8 +59,16 @@ class FileSet(Struct):
 
 
 def is_read(path: str) -> bool:
-    is_listed = path.endswith((".py", *DATA_SUFFIXES, SETTINGS_FILE, _RECORD))
-    return is_listed or (path.endswith(_MANIFEST_ENDS) and may_be_read(path))
+    is_listed = path.endswith((*CODE_SUFFIXES, *DATA_SUFFIXES, SETTINGS_FILE, _RECORD))
+    return is_listed or (path.endswith(_MANIFEST_ENDS) and _is_manifest(path))
+
+
+def is_data(path: str) -> bool:
+    return path.endswith(DATA_SUFFIXES) and not _is_manifest(path)
+
+
+def _is_manifest(path: str) -> bool:
+    return any(each.is_manifest(path) for each in FRONT_ENDS)
 
 
 def unread_language(path: str) -> str:

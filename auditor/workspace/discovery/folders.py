@@ -8,7 +8,8 @@ from functools import cache, partial
 from pathlib import Path
 
 from auditor.base.errors import AuditError, UnreadableError
-from auditor.base.source import folders, is_below
+from auditor.base.source import folders, is_below, joined
+from auditor.languages.sources import CODE_SUFFIXES
 from auditor.workspace.discovery import git
 from auditor.workspace.discovery.files import (
     FileSet,
@@ -18,9 +19,9 @@ from auditor.workspace.discovery.files import (
     unread_language,
 )
 
-LIBRARY_NAMES = ("site-packages", "dist-packages")
+LIBRARY_NAMES = ("site-packages", "dist-packages", "node_modules")
 ENVIRONMENT_MARKERS = ("pyvenv.cfg", "conda-meta")
-_NEVER_SOURCE = {".git", ".hg", ".svn", ".mypy_cache", ".ruff_cache", "__pycache__", "node_modules"}
+_NEVER_SOURCE = {".git", ".hg", ".svn", ".mypy_cache", ".ruff_cache", "__pycache__"}
 _INSTALLED = {".tox", ".nox", ".eggs", "__pypackages__", *LIBRARY_NAMES}
 _BUILD_OUTPUT = {"build", "dist"}
 
@@ -83,7 +84,13 @@ class _Walk:
             self._files.readers[f"{folder}/"] = partial(_refuse, cause)
             return []
         if not is_named and self._is_made(folder, entries):
-            return []
+            parent, name = posixpath.split(folder)
+            if (
+                name not in _BUILD_OUTPUT
+                or joined(parent, "package.json") not in self._files.readers
+            ):
+                return []
+            self._files.built.add(folder)
         self._seen.add(folder)
         self._ask_git(folder, entries)
         name = posixpath.basename(folder) or self._root.name
@@ -110,6 +117,8 @@ class _Walk:
         parent, name = posixpath.split(folder)
         if name.endswith(".egg-info"):
             return parent not in self._files.libraries
+        if name == "node_modules":
+            return not any(is_below(folder, each) for each in self._files.libraries)
         is_output = name in _BUILD_OUTPUT and "__init__.py" not in held
         if not (is_output or name in _INSTALLED or any(m in held for m in ENVIRONMENT_MARKERS)):
             return False
@@ -118,7 +127,9 @@ class _Walk:
 
     def _list_tracked_folders(self, repository: str) -> set[str]:
         tracked = self._answer(git.tracked, repository)
-        return {above for path in tracked if path.endswith(".py") for above in folders(path)}
+        return {
+            above for path in tracked if path.endswith(CODE_SUFFIXES) for above in folders(path)
+        }
 
     def _ask_git(self, folder: str, held: Collection[str]) -> None:
         if ".git" in held:

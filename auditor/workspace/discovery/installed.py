@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from auditor.base.source import joined, seen_from
+from auditor.languages.typescript.manifests.documents import read_object
 from auditor.workspace.discovery.files import FileSet
 from auditor.workspace.discovery.folders import LIBRARY_NAMES
 
@@ -20,13 +21,29 @@ class Distribution(Struct, frozen=True):
     name: str
     version: str
     paths: Sequence[str]
+    folder: str
+    """Where the paths in it count from."""
 
 
 def distributions(files: FileSet, library: str, paths: Sequence[str]) -> Iterator[Distribution]:
-    """Of the paths, all of which lie in the library.
+    """Of the paths, all of which lie in the library."""
+    is_npm = (posixpath.basename(library) or files.name) == "node_modules"
+    return _by_folder(files, library, paths) if is_npm else _by_record(files, library, paths)
 
-    A package that none claims is one by itself, unless the folder may hold a project's own code.
-    """
+
+def _by_folder(files: FileSet, library: str, paths: Sequence[str]) -> Iterator[Distribution]:
+    owned = defaultdict(list)
+    for path in paths:
+        outer, mark, inner = f"node_modules/{seen_from(library, path)}".rpartition("node_modules/")
+        name = "/".join(inner.split("/")[: 1 + inner.startswith("@")])
+        owned[joined(library, (outer + mark + name).removeprefix(mark)), name].append(path)
+    for (folder, name), own in sorted(owned.items()):
+        version = read_object(files.read(f"{folder}/package.json")).get("version", "")
+        yield Distribution(folder, name, str(version), own, folder)
+
+
+def _by_record(files: FileSet, library: str, paths: Sequence[str]) -> Iterator[Distribution]:
+    """A package that none claims is one by itself, unless the folder may hold a project's code."""
     tops = {path: seen_from(library, path).partition("/")[0] for path in paths}
     infos = sorted({top for top in tops.values() if top.endswith(_INFO)})
     owners = {each: info for info in infos for each in _claims(files, joined(library, info))}
@@ -38,7 +55,7 @@ def distributions(files: FileSet, library: str, paths: Sequence[str]) -> Iterato
             owned[owner or top].append(path)
     for top, own in sorted(owned.items()):
         name, version, *_ = *posixpath.splitext(top)[0].split("-"), ""
-        yield Distribution(joined(library, top), name, version, own)
+        yield Distribution(joined(library, top), name, version, own, library)
 
 
 def _claims(files: FileSet, info: str) -> list[str]:

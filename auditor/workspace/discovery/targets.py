@@ -16,8 +16,8 @@ from auditor.workspace.discovery.files import SETTINGS_FILE, FileSet
 from auditor.workspace.discovery.folders import ENVIRONMENT_MARKERS, LIBRARY_NAMES, read_folder
 
 _LIBRARIES = ("lib*/*/site-packages", "Lib/site-packages")
-PROJECT_MARKERS = ("pyproject.toml", "setup.py", SETTINGS_FILE, ".git")
-_WORKSPACE = re.compile(rb"(?m)^\[tool\.[\w.]+\.workspace\]")
+PROJECT_MARKERS = ("pyproject.toml", "setup.py", "package.json", "deno.json", SETTINGS_FILE, ".git")
+_WORKSPACE = re.compile(rb"(?m)^\[tool\.[\w.]+\.workspace\]|\"workspaces\"\s*:")
 
 
 class Target(Struct, frozen=True):
@@ -67,7 +67,8 @@ def _root_of(path: Path) -> Path:
     """The repository; outside git, the workspace or else the nearest project."""
     folder = path if path.is_dir() else path.parent
     above = (folder, *folder.parents)
-    if library := next((each for each in above if each.name in LIBRARY_NAMES), None):
+    libraries = (each for each in above if each.name in LIBRARY_NAMES)
+    if (library := next(libraries, None)) and not (folder / "package.json").is_file():
         return library
     listing = (each for each in above if holds(each, ["requirements.txt"]))
     marked = (each for each in above if holds(each, PROJECT_MARKERS))
@@ -75,15 +76,16 @@ def _root_of(path: Path) -> Path:
     if repository := git.repository_of(nearest):
         # A home folder that is kept in git is too wide to be one piece of work.
         is_apart = repository != nearest and (
-            repository == Path("~").expanduser() or git.is_ignored(repository, nearest)
+            library or repository == Path("~").expanduser() or git.is_ignored(repository, nearest)
         )
         return nearest if is_apart else repository
-    return next(filter(_is_workspace, nearest.parents), nearest)
+    return nearest if library else next(filter(_is_workspace, nearest.parents), nearest)
 
 
 def _is_workspace(folder: Path) -> bool:
-    manifest = folder / "pyproject.toml"
-    return manifest.is_file() and bool(_WORKSPACE.search(read_file(manifest)))
+    manifests = filter(Path.is_file, (folder / "pyproject.toml", folder / "package.json"))
+    is_declared = any(_WORKSPACE.search(read_file(each)) for each in manifests)
+    return is_declared or holds(folder, ["pnpm-workspace.yaml"])
 
 
 def holds(folder: Path, names: Iterable[str]) -> bool:

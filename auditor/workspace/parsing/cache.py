@@ -64,6 +64,6 @@ def _lowering_digest() -> bytes:
     """Changes with the code that makes a tree, even where the version number does not."""
     package = Path(__file__).parents[2]
     makers = ["base/source.py", "base/limits.py", "syntax/*.py", "languages/data/*.py"]
-    makers += ["languages/*/walker/*.py", "workspace/parsing/lowering.py"]
+    makers += ["languages/*/walker/*.py", "languages/*/s*.py", "workspace/parsing/lowering.py"]
     code = [path.read_bytes() for each in makers for path in sorted(package.glob(each))]
     return hashlib.sha256(b"\0".join([VERSION.encode(), *code])).digest()

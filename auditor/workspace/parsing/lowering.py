@@ -16,6 +16,8 @@ import msgspec
 from auditor.base import limits
 from auditor.base.errors import UnreadableError
 from auditor.base.source import Source
+from auditor.languages.sources import source_of
+from auditor.languages.typescript.source import ScriptSource
 from auditor.syntax import ir
 
 _TOO_DEEP = f"it is nested more than {limits.NESTING} deep"
@@ -56,6 +58,10 @@ def lower(source: Source) -> ir.File | Refusal:
 
 def _front_end(source: Source) -> ir.File:
     # Each is imported on first use: libcst alone takes a quarter of a second.
+    if isinstance(source, ScriptSource):
+        from auditor.languages.typescript.walker import lower_script
+
+        return lower_script(source.text, source.path)
     if source.is_code:
         with _lean_dataclasses():
             from auditor.languages.python.walker import lower_python
@@ -98,4 +104,4 @@ def serve() -> None:
 def _answer_requests() -> None:
     while True:
         suffix, data = receive(sys.stdin.buffer).decode(), receive(sys.stdin.buffer)
-        send(sys.stdout.buffer, msgspec.msgpack.encode(lower(Source(suffix, data))))
+        send(sys.stdout.buffer, msgspec.msgpack.encode(lower(source_of(suffix, data))))

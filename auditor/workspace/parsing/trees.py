@@ -47,7 +47,7 @@ class Trees:
         missing = []
         for source in sources:
             try:
-                refuse_oversize(len(source.data), limits.PARSED_BYTES)
+                refuse_oversize(len(source.content), limits.PARSED_BYTES)
             except UnreadableError as problem:
                 yield source, problem
                 continue

@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
-from msgspec import Struct, ValidationError, convert, field
+from msgspec import ValidationError, convert, field
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from auditor.base.dependencies import Dependency, Need, platforms
+from auditor.base.dependencies import Declared, Dependency, Need, platforms
 from auditor.base.errors import AuditError, UnreadableError
 from auditor.base.source import Source
 from auditor.base.toml import parse_toml
@@ -30,26 +30,11 @@ FOR_DEVELOPERS = {
 }
 
 
-class Declarations(Struct):
-    names: set[str] = field(default_factory=set)
-    dependencies: list[Dependency] = field(default_factory=list)
-    built: set[str] = field(default_factory=set)
-    """The folders that are built into a package."""
-    private: set[str] = field(default_factory=set)
-    """The folders that say that they are no package for others."""
+class Declarations(Declared):
     included: list[tuple[Source, str, str]] = field(default_factory=list)
     """The requirements files that a build takes in: who names it, its path, and its extra."""
-    shipped: set[str] = field(default_factory=set)
-    """Patterns for the names of top-level packages."""
     test_paths: set[str] = field(default_factory=set)
     test_files: set[str] = field(default_factory=lambda: {"test_*.py", "*_test.py"})
-    problems: dict[str, UnreadableError] = field(default_factory=dict)
-    """The first of each file."""
-
-    @property
-    def published(self) -> set[str]:
-        """The folders whose package others install, without any lock."""
-        return self.built - self.private
 
     def require(
         self,

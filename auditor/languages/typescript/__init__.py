@@ -1,0 +1,1 @@
+"""TypeScript and JavaScript, which are one language to us."""

@@ -1,0 +1,111 @@
+"""TypeScript and JavaScript, as the analysis sees them."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+
+from auditor.base.source import Source
+from auditor.languages.frontend import FrontEnd, Open
+from auditor.languages.typescript import layout
+from auditor.languages.typescript.edits import spell
+from auditor.languages.typescript.manifests import Manifest, homes, is_manifest
+from auditor.languages.typescript.pins import assertion, pin_module
+from auditor.languages.typescript.resolver import Resolver, module_word, modules_named
+from auditor.languages.typescript.source import SUFFIXES
+from auditor.syntax.language import Language, Library
+
+_ERRORS = ("Error", "TypeError", "RangeError", "SyntaxError")
+
+_LIBRARY = Library(
+    untyped=(),
+    wrappers={
+        "Promise",
+        "Readonly",
+        "Partial",
+        "Required",
+        "NonNullable",
+        "Awaited",
+        "Pick",
+        "Omit",
+    },
+    lists={"Array", "ReadonlyArray", "Set"},
+    tuples=(),
+    streams={"Iterable", "AsyncIterable", "Generator", "AsyncGenerator"},
+    copying=(),
+    waiting={"all"},
+    adding={"push", "add", "unshift"},
+    extending=(),
+    zipping={},
+    constructor="constructor",
+    type_checking="",
+    deferring="",
+    lookups={"in"},
+    patching={"mock", "doMock"},
+    probing={},
+    import_errors=(),
+    misfit_errors={"TypeError"},
+    plain_bases=(),
+    records={"Object", "Record", "Map"},
+    choosing={"find"},
+    common_members={
+        *("add", "append", "call", "close", "connect", "delete", "emit", "end", "get", "json"),
+        *("map", "on", "once", "open", "parse", "post", "push", "read", "request", "run", "send"),
+        *("set", "start", "stop", "test", "text", "then", "catch", "write", "join", "find"),
+    },
+    observing={"debug", "info", "warn", "trace", "typeof"},
+    showing={"log", "error"},
+    posting={"fetch", "post", "Request", "request", "inject"},
+    bodies={"body", "json", "data", "payload"},
+    headers="headers",
+    takes_options=True,
+    raising=(),
+    statuses={"status", "statusCode", "httpStatus"},
+    successes={"ok"},
+    failures=(),
+    responses=(),
+    http_servers={
+        *("express", "fastify", "hono", "Hono", "koa", "createServer", "IncomingMessage"),
+        *("FastifyRequest", "NextRequest", "writeHead"),
+    },
+    http_clients={"fetch", "axios", "undici", "got", "ky"},
+    stdio_servers={"stdin"},
+    stdio_clients={"spawn", "execa"},
+    deadlines={"setTimeout", "timeout", "race"},
+    catching_all=(),
+    refusals={"Error", "AxiosError", "HTTPError"},
+    error_bases={each: [each, "Error"] for each in _ERRORS},
+)
+
+
+def _may_define(source: Source, name: str) -> bool:
+    modifiers = r"(?:(?:public|private|protected|static|async|override|readonly|function) )*"
+    head = rf"(?m)^[ \t]*{modifiers}#?{re.escape(name)}(?: ?(?:<.*>)?\((?:.*\{{)?\r?$| = (?:async )?\()"
+    return bool(re.search(head.encode(), source.searchable))
+
+
+def _read_project(
+    paths: Sequence[str], open_file: Open, code: Mapping[str, Source], is_built: bool
+) -> tuple[Manifest, Callable[[str], bool]]:
+    return Manifest(paths, open_file), layout.is_test
+
+
+TYPESCRIPT = FrontEnd(
+    language=Language(
+        registry="npm",
+        library=_LIBRARY,
+        module_word=module_word,
+        may_define=_may_define,
+        spell=spell,
+        assertion=assertion,
+    ),
+    suffixes=SUFFIXES,
+    is_manifest=is_manifest,
+    homes=homes,
+    read_project=_read_project,
+    ships_builds=True,
+    copies=layout.copies,
+    package_key=str,
+    resolver=Resolver,
+    modules_named=modules_named,
+    run_before=lambda _: (),
+    pin_module=pin_module,
+)

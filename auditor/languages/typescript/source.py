@@ -1,0 +1,54 @@
+"""A script's text without the dependencies that a bundler put into it, and what its bytes show."""
+
+import re
+from functools import cached_property
+
+from auditor.base.source import Source, word_table
+from auditor.languages.typescript.specifiers import package_of
+
+SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
+
+_ONLY_WORDS = word_table("$")
+_PART = re.compile(rb"\n//(?: |#region )(\S+\.[cm]?[jt]s(?:x|on)?)\r?(?=\n)")
+_QUOTED = re.compile(rb'"([\w./$#:-]{3,100}?)(?=["\\]|\$\{)')
+_AS_DOUBLE_QUOTES = bytes.maketrans(b"'`", b'""')
+_SPECIFIER = re.compile(rb"""(?:from|import|require)[\s(]*["'`]([^"'`\s]{1,300})["'`]""")
+
+
+class ScriptSource(Source):
+    is_code = True
+
+    @cached_property
+    def content(self) -> bytes:
+        """Bundlers head each part with its path. Of a dependency's, only the line ends are kept."""
+        if b"node_modules/" not in self.data:
+            return self.data
+        data = b"\n" + self.data
+        heads = list(_PART.finditer(data))
+        pieces = [data[: heads[0].start()] if heads else data]
+        for head, end in zip(heads, [*(each.start() for each in heads[1:]), None], strict=False):
+            part = data[head.start() : end]
+            pieces.append(b"\n" * part.count(b"\n") if b"node_modules/" in head[1] else part)
+        return b"".join(pieces)[1:]
+
+    @cached_property
+    def identifiers(self) -> frozenset[bytes]:
+        """A default import names its member without the word."""
+        return frozenset([*self.searchable.translate(_ONLY_WORDS).split(), b"default"])
+
+    @cached_property
+    def strings(self) -> frozenset[bytes]:
+        """Any word may be the key of a record, since those need no quotes."""
+        quoted = _QUOTED.findall(self.lowered.translate(_AS_DOUBLE_QUOTES))
+        return frozenset([*quoted, *self.lowered.translate(_ONLY_WORDS).split()])
+
+    @cached_property
+    def specifiers(self) -> frozenset[str]:
+        """What it seems to import, as that is written."""
+        return frozenset(
+            each.decode(errors="replace") for each in _SPECIFIER.findall(self.searchable)
+        )
+
+    @cached_property
+    def imported(self) -> frozenset[str]:
+        return frozenset(map(package_of, self.specifiers))
