@@ -22,6 +22,8 @@ def handle(method):
         return Discovered().model_dump(by_alias=True)
 """
 TRANSPORT = """
+from base64 import b64encode
+
 META = {{
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientCapabilities": {{}},
@@ -35,7 +37,8 @@ class Transport:
         request.meta = META
 
     def headers(self, request):
-        found = {{"MCP-Protocol-Version": self.version, "Mcp-Name": request.name}}
+        name = "=?base64?" + b64encode(request.name.encode()).decode() + "?="
+        found = {{"MCP-Protocol-Version": self.version, "Mcp-Name": name}}
         found["{header}"] = request.method
         return found
 """

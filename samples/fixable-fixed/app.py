@@ -17,4 +17,8 @@ def is_resource_not_found(error):
 def refuse(is_capable):
     if is_capable:
         return {"code": HEADER_MISMATCH}
-    return {"code": -32021, "message": "Missing client capability"}
+    return {
+        "code": -32021,
+        "message": "Missing client capability",
+        "data": {"requiredCapabilities": {"elicitation": {}}},
+    }

@@ -17,4 +17,8 @@ def is_resource_not_found(error):
 def refuse(is_capable):
     if is_capable:
         return {"code": HEADER_MISMATCH}
-    return {"code": -32003, "message": "Missing client capability"}  # expect: stale-error-code
+    return {
+        "code": -32003,  # expect: stale-error-code
+        "message": "Missing client capability",
+        "data": {"requiredCapabilities": {"elicitation": {}}},
+    }
