@@ -48,11 +48,12 @@ def invalid_wire_value(facts: Facts, spec: Spec) -> Iterator[Report]:
 def _statuses(facts: Facts, spec: Spec) -> Iterator[Report]:
     for code, rule in spec.statuses.items():
         for refusal in facts.refusals.with_other_status(code, rule.status):
+            status = f"HTTP status {refusal.status}" if refusal.status else "another HTTP status"
             yield Report(
-                at=(refusal.node, f"sent with status {refusal.status}"),
+                at=(refusal.node, f"sent with {status}"),
                 severity=Severity.WARNING,
                 message=(
-                    f"This code sends {code} with HTTP status {refusal.status}, where {spec.name} "
+                    f"This code sends {code} with {status}, where {spec.name} "
                     f"requires {rule.status}, so clients and gateways that go by the status "
                     "misread it."
                 ),

@@ -1,14 +1,16 @@
 """What stands around a place. With `Graph`, this is all that facts know of the tree."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import takewhile
 
 from auditor.graph.uses import Role, Site
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 from auditor.syntax.ir import name_of as name_of
+from auditor.syntax.navigation import always_exits as always_exits
 from auditor.syntax.navigation import call_taking as call_taking
 from auditor.syntax.navigation import is_annotation as is_annotation
+from auditor.syntax.navigation import is_within as is_within
 from auditor.syntax.navigation import is_wrapper as is_wrapper
 from auditor.syntax.navigation import path_of as path_of
 from auditor.syntax.navigation import returns as returns
@@ -210,6 +212,31 @@ def joined_by(node: Node) -> Node:
     return call if call and len(call.arguments) == 1 else node
 
 
+def is_stored_in(key: Node, attribute: str) -> bool:
+    """Whether the key is written into that attribute of some object, alone or with others."""
+    around = (each for _, each in nav.ancestry(key))
+    holder = next((e for e in around if not isinstance(e, ir.Entry | ir.Record | ir.Spread)), None)
+    return holder is not None and any(
+        isinstance(each, ir.Get) and each.is_attribute and each.name == attribute
+        for each in holder.children()
+    )
+
+
+def key_stored_under(value: Node) -> str:
+    match value.parent:
+        case ir.Bind(target=ir.Get(is_attribute=False, name=name)):
+            return name
+    return ""
+
+
+def joined_list(node: Node) -> Node | None:
+    """The list that the node joins into text."""
+    match node:
+        case ir.Call(callee=ir.Get(base=ir.Literal(), name="join"), arguments=[parts]):
+            return parts
+    return None
+
+
 def labels_of(node: Node) -> list[Node]:
     """What stands before it in a pair of arguments or items, or is the key that it is put under."""
     match node.parent:
@@ -220,14 +247,57 @@ def labels_of(node: Node) -> list[Node]:
     return []
 
 
-def ends_of_reading(scope: Scope, inputs: Collection[str]) -> Iterator[Node]:
-    """What ends the process, and what leaves the scope or its loop if it reads those inputs."""
+def ends_of_reading(scope: Scope, inputs: Collection[str], *, is_repeated: bool) -> Iterator[Node]:
+    """What ends the process, and what leaves the scope or its loop if it reads those inputs.
+
+    A scope that `is_repeated` is run again for the next input, unless it has a loop of its own.
+    """
     nodes = list(nav.within(scope))
     is_reading = any(name_of(each) in inputs for each in nodes)
+    is_last = not is_repeated or any(isinstance(e, ir.Loop) and not e.is_expression for e in nodes)
     for each in (each for each in nodes if isinstance(each, ir.Exit)):
         is_left = each.kind == "break" or (each.kind == "return" and not _is_an_answer(each.value))
-        if name_of(each.value) == "SystemExit" or (is_reading and is_left):
+        is_left |= each.kind == "raise" and not is_repeated and not is_optional(each)
+        if name_of(each.value) == "SystemExit" or (is_reading and is_last and is_left):
             yield each
+
+
+def tests_for_nothing(scope: Scope) -> bool:
+    """Whether it asks if some value is none, or empty."""
+    return any(
+        getattr(each, "operator", "") == "not"
+        or (
+            isinstance(each, ir.Literal)
+            and each.value is None
+            and isinstance(each.parent, ir.Compare)
+        )
+        for each in nav.within(scope)
+    )
+
+
+def is_in_loop(node: Node) -> bool:
+    return nav.enclosing(node, ir.Loop) is not None
+
+
+def is_iterated(node: Node) -> bool:
+    return getattr(node.parent, "operator", "") in ("each", "pairs")
+
+
+def statement_around(node: Node) -> Node:
+    return next((child for child, _ in nav.ancestry(node) if nav.block_of(child)), node)
+
+
+def handlers_in(scope: Scope) -> list[ir.Handler]:
+    return list(nav.find(ir.Handler, *scope.body))
+
+
+def handler_around(node: Node) -> ir.Handler | None:
+    return nav.enclosing(node, ir.Handler)
+
+
+def always_raises(block: Sequence[Node]) -> bool:
+    kinds = {each.kind for each in nav.find(ir.Exit, *block)}
+    return nav.always_exits(block) and kinds == {"raise"}
 
 
 def _is_an_answer(value: Node | None) -> bool:

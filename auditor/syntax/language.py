@@ -69,11 +69,19 @@ class Library(Struct, frozen=True, kw_only=True):
     """With the last two, the fields of an HTTP response that tell how it went."""
     responses: Collection[str]
     """Calls that make an HTTP response, with status 200 if they are given only a body."""
+    status_setters: Collection[str]
+    """Calls that set the status of the response under way, from their first argument."""
     http_servers: Collection[str]
     http_clients: Collection[str]
     stdio_servers: Collection[str]
     stdio_clients: Collection[str]
     """With the last three, the words that show a transport in a file."""
+    stdio_replies: Collection[str]
+    """The words that show where the output of another process is read."""
+    watching: Collection[str]
+    """Calls that stop waiting after a time, and raise nothing."""
+    expiries: Collection[str]
+    """The errors that take in a deadline's, though their names do not say so."""
     deadlines: Collection[str]
     """Calls that raise when what they wait for takes too long."""
     catching_all: Collection[str]

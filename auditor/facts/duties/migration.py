@@ -24,8 +24,9 @@ class Migration(Topic):
 
     def tasks(self) -> Iterator[Task]:
         """A project that speaks the revision already hears of what it lacks as findings."""
-        is_due = self.era.name != "none" and not self.era.can_be_modern
-        for part in self._roles.played if is_due else ():
+        parts = [] if self.era.can_be_modern else self._roles.played
+        # A proxy may name no revision, and no method either.
+        for part in (each for each in parts if each.role == "proxy" or self.era.name != "none"):
             for step in self.spec.steps.values():
                 is_over = not step.transport or step.transport in part.transports
                 if step.role == part.role and is_over and (node := self._place(step, part)):

@@ -1,31 +1,31 @@
 """The errors that a server sends by hand: their codes, their data and their HTTP statuses."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from http import HTTPStatus
 from typing import TypeVar
 
 from msgspec import Struct
 
-from auditor.base.words import snake_case
+from auditor.base.words import says, snake_case
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
+from auditor.facts.duties.mirrors import Mirrors
+from auditor.facts.duties.roles import Transports
+from auditor.facts.duties.statuses import UNKNOWN, Statuses
 from auditor.facts.errors.codes import Codes
 from auditor.facts.errors.meanings import Wording
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.fields import Fields, Reader
 from auditor.graph import places
-from auditor.graph.guards import NEVER, Guard
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
-from auditor.graph.values import Constant, Event, Focus, Items, Value, provenance
+from auditor.graph.values import Atom, Event, Focus, Value, provenance
 from auditor.graph.wording import near_texts
-from auditor.spec.model import Error
+from auditor.spec.model import JSON_RPC_ERRORS, Error
 from auditor.workspace.modules import Part
 
 T = TypeVar("T")
-_STATUSES = range(100, 600)
 
 
 class Refusal(Struct, frozen=True):
@@ -39,25 +39,71 @@ class Refusals(Topic):
     def __init__(self, context: Context, codes: Codes, dispatch: Dispatch) -> None:
         super().__init__(context)
         self._codes, self._dispatch = codes, dispatch
+        self._mirrors, self._statuses = Mirrors(context), Statuses(context)
+        self._transports = Transports(context)
 
     def with_other_code(self, error: Error) -> Iterator[Refusal]:
-        """Where what is sent says that it is this error, beside its cause, under a general code."""
+        """Where a general code is sent for this error, by its words or by the way to it."""
         causes = [node for text in error.causes for node in self._causes(text)]
+        is_mismatch = self.spec.headers is not None and error.code == self.spec.headers.code
         own = {error.code, *(each.code for each in error.was)}
         general = (*self.spec.codes.standard.values(), self.spec.codes.watched.high)
         others = [each for each in self.spec.errors.values() if each is not error]
         filler = self.words.filler.union(self.spec.identity.words)
-        for code in (each for each in general if causes and each not in own):
-            for site in self._sent(code):
-                texts = near_texts(self.graph, site.node, site)
+        for code in (each for each in general if (causes or is_mismatch) and each not in own):
+            for site in self._emitted(code):
+                texts = [*near_texts(self.graph, site.node, site)]
+                users: Sequence[Node] = [site.node]
+                if isinstance(kind := places.scope_of(site.node), places.Class):
+                    texts, users = [*texts, kind.name], self.graph.linker.references(kind)
                 wording = Wording(
                     tuple(each for each in texts if each not in error.data), (), filler
                 )
                 if error.code in self.graph.origins(site.operand).known:
                     continue  # it is chosen here, by the era or by the cause
-                is_said = wording.states(error) and not any(map(wording.states, others))
-                if is_said and self.names.are_near([site.node], causes):
+                is_said = wording.states(error) and self.names.are_near(users, causes)
+                if not any(map(wording.states, others)) and (
+                    is_said
+                    or (is_mismatch and self._mirrors.is_on_mismatch(site.node))
+                    or self._is_failed_lookup(site, wording, error)
+                ):
                     yield Refusal(site.node, code)
+
+    def _is_failed_lookup(self, site: Site, wording: Wording, error: Error) -> bool:
+        """As "No such page" is, where the method's own subject was sought in vain."""
+        keys = [self.spec.headers.named.get(each) for each in error.methods if self.spec.headers]
+        subjects = " ".join({phrase[0] for phrase in error.words})
+        if not any(keys) or not any(says(f"{subjects} {t}", error.words) for t in wording.near):
+            return False
+        scope = places.scope_of(site.node)
+        if not self._is_only_for(error.methods, site.node, 1):
+            return False
+        if handler := places.handler_around(site.node):
+            kinds = set(map(places.name_of, handler.caught))
+            return bool(kinds) and kinds.isdisjoint(self.graph.library.catching_all)
+
+        def is_sought(atom: Atom) -> bool:
+            sought = atom.subject if atom.relation == "in" else atom.other
+            parts = [sought] if atom.relation == "in" else list(provenance(atom.subject))[1:]
+            return any(getattr(each, "name", "") in keys for each in parts)
+
+        def tests(trace: Trace) -> Iterator[bool]:
+            return map(is_sought, trace.guards.tests_in(trace.guard_at(site.node))[-1:])
+
+        return any(self.graph.ask(scope, Focus(), tests) or ())
+
+    def _is_only_for(self, methods: Sequence[str], node: Node, callers_up: int) -> bool:
+        """Whether it lies in the handler or the branch of one of them, or is called only there."""
+        function = places.function_of(node)
+        for site in (each for method in methods for each in self._dispatch.served(method)):
+            is_test = site.role is Role.COMPARED and site.is_single
+            is_true = not places.is_negative(site.consumer)
+            branch = places.consequences(site.consumer, is_true=is_true) if is_test else ()
+            is_in_branch = any(places.is_within(node, each) for each in branch)
+            if is_in_branch or function in self._dispatch.handlers(site):
+                return True
+        calls = self.graph.invocations(function) if function and callers_up else ()
+        return bool(calls) and all(self._is_only_for(methods, c, callers_up - 1) for c in calls)
 
     def without_data(self, error: Error) -> Iterator[Refusal]:
         def lacking(code: int, site: Site, trace: Trace) -> Iterator[tuple[str, ...]]:
@@ -74,39 +120,63 @@ class Refusals(Topic):
             found = self._ask(site, partial(lacking, error.code or 0, site))
             if found and all(found) and not self._is_completed_elsewhere(found[-1]):
                 yield Refusal(site.node, missing=found[-1])
+            elif not found and (missing := self._never_written(error, site)):
+                yield Refusal(site.node, missing=missing)
+
+    def _never_written(self, error: Error, site: Site) -> tuple[str, ...]:
+        """However a server builds an error that it raises, it must name the data's keys."""
+        call = places.call_taking(site.operand)
+        if not call or not places.is_raised(call):
+            return ()
+        is_server = any(map(self._dispatch.served, self.spec.methods)) or any(
+            node for text in error.causes for node in self._causes(text)
+        )
+        # Beside an SDK, a model of its own may hold the keys.
+        is_bare = len(call.arguments) <= len(("code", "message"))
+        if not is_server or (self.era.has_modern_sdk and not is_bare):
+            return ()
+
+        def is_named(key: str) -> bool:
+            fields = map(places.field_at, self.modules.named(key, Part.PRODUCTION))
+            return bool(self.names.keys(key)) or any(fields)
+
+        return tuple(k for k in error.requires if not is_named(k) and not is_named(snake_case(k)))
 
     def with_other_status(self, code: int, wanted: int) -> Iterator[Refusal]:
-        def statuses(site: Site, trace: Trace) -> Iterator[int]:
-            modern = (
-                [] if self._is_for_any_version(code) else [self.lanes.given(self.spec.revision)]
-            )
-            for guard, values, default in self._responses(trace):
-                if any(_holds(trace, each, site) for each in values):
-                    options = (pair for each in values for pair in trace.options(each))
-                    numbers = [
-                        each.value
-                        for option, each in options
-                        if isinstance(each, Constant) and each.value in _STATUSES
-                        if trace.given(trace.both(guard, option), *modern) != NEVER
-                    ]
-                    yield from (each for each in numbers or default if isinstance(each, int))
-
+        """The status is `UNKNOWN` where all that is known is that it is never the wanted one."""
+        statuses, is_for_any = self._statuses, self._is_for_any_version(code)
         for site in self._sent(code) if self.names.literals(self.spec.revision) else ():
-            found = self._ask(site, partial(statuses, site))
-            if found and wanted not in found:
-                yield Refusal(site.node, code, found[0])
+            found = statuses.beside(site, is_for_any_version=is_for_any)
+            if not found and self._is_for_modern_http(site, code):
+                if statuses.is_mapped(self._codes.sites(code), wanted):
+                    continue
+                found = statuses.farther(site, is_for_any_version=is_for_any)
+                if not found and not statuses.is_named(wanted):
+                    yield Refusal(site.node, code, UNKNOWN)
+            if found and found.isdisjoint((wanted, UNKNOWN)):
+                yield Refusal(site.node, code, min(found))
 
-    def _responses(self, trace: Trace) -> Iterator[tuple[Guard, list[Value], list[int]]]:
-        """What may pair a body with a status: its parts, and the status if none is among them."""
-        for guard, value in trace.results:
-            pairs = ((g, each) for g, each in trace.options(value) if isinstance(each, Items))
-            for option, each in pairs:
-                yield trace.both(guard, option), [member for _, member in each.members], []
-        for call in (each for each in trace.calls if not each.is_entered):
-            name = places.name_of(call.node)
-            if name not in self.graph.library.observing:
-                is_plain = name in self.graph.library.responses and len(call.given) == 1
-                yield call.guard, list(call.given), [HTTPStatus.OK.value] * is_plain
+    def _is_for_modern_http(self, site: Site, code: int) -> bool:
+        """Whether a function that serves modern requests over HTTP leads to it."""
+        headers, rules = self.spec.headers, self.spec.negotiation
+        transports = self._transports.transports("server", site.node)
+        if not headers or not rules or self.era.has_modern_sdk or "http" not in transports:
+            return False
+
+        def above(sites: list[Site]) -> set[places.Function]:
+            return set(self.graph.climb(places.functions_of(each.node for each in sites), 3))
+
+        reads = [
+            s for n in (headers.version, headers.method) for s in self.names.sites(n) if s.is_read
+        ]
+        roots = above([site])
+        by_probe, by_header = (
+            roots & above(self._dispatch.served(rules.probe)),
+            roots & above(reads),
+        )
+        if not self._is_for_any_version(code):
+            return bool(by_probe & by_header)
+        return bool(by_header or (by_probe and transports == {"http"}))
 
     def _ask(self, site: Site, question: Callable[[Trace], Iterator[T]]) -> list[T]:
         lanes = self.lanes.focus
@@ -115,15 +185,24 @@ class Refusals(Topic):
         return self.graph.ask(places.scope_of(site.node), focus, question) or []
 
     def _sent(self, code: int) -> list[Site]:
+        return [s for s in self._emitted(code) if s.is_single and places.function_of(s.node)]
+
+    def _emitted(self, code: int) -> list[Site]:
+        """Also as a class's field, or in a row with its message."""
         sites = self._codes.sites(code) if self.era.can_be_modern else ()
         return [
             each
             for each in sites
-            if each.role is Role.SENT and each.is_single and self.protocols.is_own(each.node)
-            if places.function_of(each.node)
+            if each.role is Role.SENT and self.protocols.is_own(each.node)
+            if places.scopes_around(each.node)
+            if each.is_single or not self._has_other_code(each, code)
             if self._is_for_any_version(code) or self.lanes.of(each.node) is not Lane.LEGACY
             if not self.intent.is_bad_on_purpose(each.node)
         ]
+
+    def _has_other_code(self, site: Site, code: int) -> bool:
+        known = self.graph.origins(site.operand).known
+        return code not in known or any(each in JSON_RPC_ERRORS for each in known if each != code)
 
     def _is_for_any_version(self, code: int) -> bool:
         """What only another version gets to is then a refusal of it, and no legacy lane."""
@@ -132,6 +211,7 @@ class Refusals(Topic):
     def _causes(self, text: str) -> Iterator[Node]:
         """Where the header or key is read, or the method is served."""
         yield from (site.node for site in self.names.sites(text) if site.is_read)
+        yield from self._mirrors.framed(text) if text in self.spec.header_names else ()
         for site in self._dispatch.served(text):
             yield from (each.body[0] for each in self._dispatch.handlers(site) if each.body)
 

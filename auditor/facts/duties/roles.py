@@ -25,35 +25,7 @@ class Part(Struct, frozen=True, eq=False):
     transports: frozenset[Transport]
 
 
-class Roles(Topic):
-    def __init__(self, context: Context, requests: Requests, dispatch: Dispatch) -> None:
-        super().__init__(context)
-        self._requests, self._dispatch = requests, dispatch
-        handshake = [self.spec.negotiation.handshake] if self.spec.negotiation else []
-        self._methods = [*handshake, *self.spec.methods]
-
-    @cached_property
-    def played(self) -> list[Part]:
-        served = [site.node for each in self._methods for site in self._dispatch.served(each)]
-        sent = [site.node for each in self._methods for site in self._sent(each)]
-        relayed = [site.node for site in self.relayed]
-        found: list[tuple[RoleName, list[Node]]] = [
-            ("server", served),
-            ("client", sent),
-            ("proxy", relayed),
-        ]
-        return [
-            Part(role, own[0], frozenset().union(*(self.transports(role, n) for n in own)))
-            for role, nodes in found
-            if (own := list(filter(self.protocols.is_own, nodes)))
-        ]
-
-    @cached_property
-    def relayed(self) -> list[Site]:
-        """Where one of the protocol's headers is taken from one request for another."""
-        sites = (site for name in self.spec.header_names for site in self.names.sites(name))
-        return [each for each in sites if self._is_copied(each) or self._is_let_through(each)]
-
+class Transports(Topic):
     def transports(self, role: RoleName, node: Node) -> frozenset[Transport]:
         return self._transports(role, places.path_of(node))
 
@@ -82,6 +54,36 @@ class Roles(Topic):
             for name, words in signs.items()
             if any(file.has_word(word.encode()) for word in words for file in files)
         )
+
+
+class Roles(Transports):
+    def __init__(self, context: Context, requests: Requests, dispatch: Dispatch) -> None:
+        super().__init__(context)
+        self._requests, self._dispatch = requests, dispatch
+        handshake = [self.spec.negotiation.handshake] if self.spec.negotiation else []
+        self._methods = [*handshake, *self.spec.methods]
+
+    @cached_property
+    def played(self) -> list[Part]:
+        served = [site.node for each in self._methods for site in self._dispatch.served(each)]
+        sent = [site.node for each in self._methods for site in self._sent(each)]
+        relayed = [site.node for site in self.relayed]
+        found: list[tuple[RoleName, list[Node]]] = [
+            ("server", served),
+            ("client", sent),
+            ("proxy", relayed),
+        ]
+        return [
+            Part(role, own[0], frozenset().union(*(self.transports(role, n) for n in own)))
+            for role, nodes in found
+            if (own := list(filter(self.protocols.is_own, nodes)))
+        ]
+
+    @cached_property
+    def relayed(self) -> list[Site]:
+        """Where one of the protocol's headers is taken from one request for another."""
+        sites = (site for name in self.spec.header_names for site in self.names.sites(name))
+        return [each for each in sites if self._is_copied(each) or self._is_let_through(each)]
 
     def _sent(self, method: str) -> Iterator[Site]:
         if self._requests.of(method) or not self.era.modern:

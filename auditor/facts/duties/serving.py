@@ -43,13 +43,22 @@ class Serving(Topic):
             if rule.transport not in self._roles.transports("server", site.node):
                 continue
             scope = places.scope_of(site.node)
-            for end in places.ends_of_reading(scope, self.graph.library.stdio_servers):
+            for end in self._ends(scope):
                 probed, greeted = (
                     self.graph.reaches(end, focus, self._dispatch.given(each))
                     for each in (rule.needs, rule.when[0])
                 )
                 if probed and greeted is False and not self._is_on_other_method(end):
                     yield end
+
+    def _ends(self, scope: places.Scope) -> Iterator[Node]:
+        inputs, is_repeated = {*self.graph.library.stdio_servers, "readline"}, False
+        if isinstance(scope, places.Function):
+            helpers = self.graph.helpers(scope)
+            inputs |= {each.name for each in helpers if inputs & mentions.vocabulary(each)}
+            calls = (c for f in self.graph.climb([scope], 1) for c in self.graph.invocations(f))
+            is_repeated = any(map(places.is_in_loop, calls))
+        return places.ends_of_reading(scope, inputs, is_repeated=is_repeated)
 
     def _is_on_other_method(self, end: Node) -> bool:
         """Such as a server's own request to stop, or the end of its input."""
@@ -79,7 +88,13 @@ class Serving(Topic):
         """The files of the servers that answer modern requests by hand."""
         modern = (each for each in self._results.all if each.method in self.spec.results)
         roots = {each.root for each in modern if self._results.claims_modern(each.root)}
-        return {places.path_of(f) for root in roots for f in self._results.servers[root]}
+        found = {places.path_of(f) for root in roots for f in self._results.servers[root]}
+        rules = self.spec.negotiation
+        if rules and rules.probe in self.spec.results and not self.era.has_modern_sdk:
+            offers = self.names.writes(self.spec.results[rules.probe].mark)
+            served = {places.path_of(each.node) for each in self._dispatch.served(rules.probe)}
+            found |= served & {places.path_of(each.node) for each in offers}
+        return found
 
     def _doubt(self, node: Node, rule: Requirement) -> str | None:
         """None where the rule is for another transport."""
@@ -94,7 +109,10 @@ class Serving(Topic):
     def _is_heeded(self, key: str) -> bool:
         """Read for more than a log, or named in a way that is not followed."""
         if sites := self.names.keys(key):
-            return any(map(self._may_heed, sites))
+            is_header = key in self.spec.header_names
+            return any(
+                self._may_heed(s) and not (is_header and self._is_presence(s)) for s in sites
+            )
         plain = snake_case(key) if "-" in key else key
         spellings = (plain, f"HTTP_{plain.upper()}")  # a framework's parameter, or its variable
         named = (self.modules.named, self.modules.strings)
@@ -105,4 +123,20 @@ class Serving(Topic):
             return not mentions.is_only_observed(site.consumer, self.graph)
         if site.role is Role.SENT:
             return site.is_single and not places.record_around(site.end)
+        if table := places.record_around(site.end):
+            return any(places.is_iterated(each.end) for each in self.graph.uses(table))
         return site.role not in (Role.KEYED, Role.IDLE) or bool(places.field_at(site.end))
+
+    def _is_presence(self, site: Site) -> bool:
+        """Whether all that is asked of the key is that it is there."""
+        if site.role is not Role.LOOKED_UP:
+            return site.role is Role.COMPARED and site.is_single and site.container is not None
+        return all(
+            each.role is Role.TESTED
+            or (each.role is Role.COMPARED and self._is_against_nothing(each))
+            for each in self.graph.uses(site.consumer)
+        )
+
+    def _is_against_nothing(self, test: Site) -> bool:
+        others = map(self.graph.origins, places.other_operands(test))
+        return all(each.is_complete and not any(each.known) for each in others)

@@ -7,7 +7,7 @@ from msgspec import Struct
 from auditor.base.words import says, snake_case, words_of
 from auditor.facts.context import Topic
 from auditor.facts.messages.fields import Reader
-from auditor.graph import places
+from auditor.graph import mentions, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.spec.model import Values
@@ -28,6 +28,9 @@ class KeyedValues(Topic):
         for node, is_read in self._under(key) if self.era.modern else ():
             origins = self.graph.origins(node)
             is_vetted = not origins.is_complete and places.is_compared_in_scope(node)
+            if not origins.is_complete and not is_read and not hasattr(node, "base"):
+                passed = self.graph.about(node, lambda t, v: [t.origins(v, is_far=True)])
+                origins = next((each for each in passed if each.is_complete), origins)
             for value in () if is_vetted or self.intent.is_bad_on_purpose(node) else origins.known:
                 is_a_name = isinstance(value, str) and _may_name_a_field(value, key, rule)
                 if value not in (None, *drafts) and not is_a_name and not rule.allows(value):
@@ -37,14 +40,33 @@ class KeyedValues(Topic):
         """A value with members of its own, under another key, in code that has those members."""
         for value, members in rule.needs.items() if self.era.modern else ():
             for site in self.names.sites(value):
-                texts = places.words_in(places.scope_of(site.node))[1]
-                other, file = self._key_of(site), self.modules.of(site.node).source
-                has_key = any(says(each, [words_of(key)]) for each in texts)
-                is_others = (
-                    other in rule.elsewhere and rule.elsewhere[other].encode() in file.lowered
-                )
-                if other and not texts.isdisjoint(members) and not has_key and not is_others:
+                if (other := self._key_of(site)) and self._is_for_key(site, key, members):
+                    word = rule.elsewhere.get(other)
+                    if word and self._may_be_about(word, site.node):
+                        continue
                     yield Misfit(site.node, value, site.is_read, other)
+
+    def _is_for_key(self, site: Site, key: str, members: tuple[str, ...]) -> bool:
+        """Whether the code deals with the protocol's results, and does without the key."""
+        texts = places.words_in(places.scope_of(site.node))[1]
+        if any(says(each, [words_of(key)]) for each in texts):
+            return False
+        if not texts.isdisjoint(members):
+            return True
+        if not site.is_read or self.names.keys(key) or not self.protocols.is_own(site.node):
+            return False
+        file = self.modules.of(site.node)
+        return any(each.lower() in file.strings for each in members) or not texts.isdisjoint(
+            ("jsonrpc", *self.spec.methods)
+        )
+
+    def _may_be_about(self, word: str, node: Node) -> bool:
+        """A function that names its method speaks for itself. For any other, its file does."""
+        scope = places.scope_of(node)
+        words = mentions.vocabulary(scope) | {places.name_of(scope)}
+        if words.isdisjoint(self.spec.methods):
+            return word.encode() in self.modules.of(node).source.lowered
+        return any(word in str(each).lower() for each in words)
 
     def bare(self, key: str, rule: Values) -> Iterator[Misfit]:
         """A closed record with such a value, and none of the members that go with it."""
@@ -67,7 +89,10 @@ class KeyedValues(Topic):
 
     def _under(self, key: str) -> Iterator[tuple[Node, bool]]:
         """What is written under the key, and what its value is tested against."""
-        for site in filter(self._is_protocols, self.names.keys(key)):
+        for field in filter(None, map(places.field_at, self.modules.named(key, Part.PRODUCTION))):
+            if self.graph.origins(field.value).only and field.value and self._is_protocols(field):
+                yield field.value, False
+        for site in (each for each in self.names.keys(key) if self._is_protocols(each.node)):
             if self.graph.origins(site.end).only != key:
                 continue  # one of several, in a loop
             if value := site.keyed_value:
@@ -82,13 +107,13 @@ class KeyedValues(Topic):
             if given and call and self.names.is_sdk_symbol(call.callee):
                 yield given, False
 
-    def _is_protocols(self, site: Site) -> bool:
+    def _is_protocols(self, node: Node) -> bool:
         """Other services use the same keys, so its file must show the revision, or a second key."""
-        module, spec = self.modules.of(site.node), self.spec
+        module, spec = self.modules.of(node), self.spec
         signs = [spec.revision, *spec.modern.strings, *spec.values]
         signs += (name for each in spec.values.values() for n in each.needs.values() for name in n)
         shown = sum(each.lower() in module.strings or each in module.names for each in signs)
-        return shown > 1 and not self.protocols.is_foreign(site.node)
+        return shown > 1 and not self.protocols.is_foreign(node)
 
     def _key_of(self, site: Site) -> str:
         if site.role is Role.COMPARED:
@@ -97,7 +122,9 @@ class KeyedValues(Topic):
             )
             texts = places.words_in(places.scope_of(site.node))[1]
             return next((each for each in names if each in texts), "")
-        return self.graph.key_above(site.end) if places.record_around(site.end) else ""
+        if places.record_around(site.end):
+            return self.graph.key_above(site.end)
+        return places.key_stored_under(site.end)
 
 
 def _may_name_a_field(text: str, key: str, rule: Values) -> bool:

@@ -50,7 +50,8 @@ class Wording(Struct, frozen=True):
         """Whether anything here is even about the error's subject."""
         subjects = {phrase[0] for phrase in error.words}
         texts = (*self.near, *self.far)
-        if any(says(text, error.about) for text in self.near):
+        is_cut_short = self.own_meaning and self._is_only(self.own_meaning, error, error.qualifiers)
+        if is_cut_short or any(says(text, error.about) for text in self.near):
             return True
         return any(t in error.data or has_stem(t, word) for t in texts for word in subjects)
 
@@ -73,8 +74,8 @@ class Wording(Struct, frozen=True):
     def _is_telling(self, text: str) -> bool:
         return any(word not in self.filler and word[1:].isalpha() for word in words_of(text))
 
-    def _is_only(self, text: str, error: Error) -> bool:
-        stems = tuple(stem for phrase in error.words for stem in phrase)
+    def _is_only(self, text: str, error: Error, others: tuple[str, ...] = ()) -> bool:
+        stems = (*others, *(stem for phrase in error.words for stem in phrase))
         return all(word in self.filler or word.startswith(stems) for word in words_of(text))
 
 

@@ -102,14 +102,38 @@ class Envelopes(Topic):
 
     def narrow_accepts(self) -> list[Node]:
         """The Accept headers of production's requests that leave out a type which may come."""
-        wanted = self.spec.headers.accept if self.spec.headers else ()
         found: dict[Node, None] = {}
         for request in filter(self._is_judged, self.built):
-            if request.headers and not self.modules.is_test(request.node):
-                text = request.value(request.headers, "accept").text.lower()
-                if text and "*" not in text and not all(each in text for each in wanted):
-                    found[places.value_under(request.headers.entries["accept"].node)] = None
-        return list(found)
+            entry = request.headers and request.headers.entries.get("accept")
+            if request.headers and entry and not self.modules.is_test(request.node):
+                value = places.value_under(entry.node)
+                if self._is_narrow(value, request.value(request.headers, "accept").text):
+                    found[value] = None
+        return list(found or self._narrow_defaults())
+
+    def _narrow_defaults(self) -> Iterator[Node]:
+        """A file's only Accept header, where it stands beside a routing header or in a session."""
+        writes = self.names.writes(self.spec.headers.method) if self.spec.headers else []
+        routing = [each for each in writes if each.keyed_value and self.era.can_be_modern]
+        stated = (each for each in self.built if each.headers and "accept" in each.headers.entries)
+        settled = {places.path_of(each.node) for each in stated}
+        for module in dict.fromkeys(self.modules.of(each.node) for each in routing):
+            keys = module.strings.get("accept", ())
+            sites = [site for each in keys for site in self.graph.uses(each)]
+            if len(sites) != 1 or module.source.path in settled:
+                continue
+            key, value = sites[0].end, sites[0].keyed_value
+            records = {places.record_around(each.end) for each in routing} - {None}
+            is_default = places.is_stored_in(key, self.graph.library.headers)
+            is_sent = is_default or places.record_around(key) in records
+            if value and is_sent and not self.intent.is_meant_to_fail(key):
+                yield from [value] * self._is_narrow(value, self.graph.origins(value).text)
+
+    def _is_narrow(self, value: Node, text: str) -> bool:
+        wanted = self.spec.headers.accept if self.spec.headers else ()
+        parts = self.graph.origins(places.joined_list(value))
+        text = (text or " ".join(map(str, parts.known)) * parts.is_complete).lower()
+        return bool(text) and "*" not in text and not all(each in text for each in wanted)
 
     def _is_judged(self, request: Request) -> bool:
         if request.is_notification:

@@ -35,6 +35,8 @@ class Result(Struct, frozen=True, eq=False):
     is_final: bool
     passed_over: frozenset[Node]
     """The writes of required fields that run only for other methods."""
+    misplaced: frozenset[Node]
+    """The keys of required fields that stand one level too deep."""
     agreement: Node | None = None
     """Where an answer to the handshake can name the modern revision."""
 
@@ -258,8 +260,23 @@ class Results(Topic):
                     is_enveloped,
                     self._is_final(trace, fields),
                     _passed_over(trace, inputs),
+                    frozenset(self._misplaced(reader, fields)),
                     agreement,
                 )
+
+    @cached_property
+    def _hints(self) -> set[str]:
+        """The required fields that do not tell one result from another."""
+        named = [name for each in self.spec.results.values() for name in each.required]
+        return {name for name in named if named.count(name) > 1}
+
+    def _misplaced(self, reader: Reader, fields: Fields) -> Iterator[Node]:
+        for entry in fields.entries.values() if self._hints - fields.entries.keys() else ():
+            for _, value in reader.trace.options(entry.value, is_cheap=True):
+                parts = [each for _, each in value.members] if isinstance(value, Items) else [value]
+                written = (each for each in parts if getattr(each, "writes", ()))
+                inner = reader.fields(*written).entries
+                yield from (inner[key].node for key in self._hints if key in inner)
 
     def _is_of_old(self, trace: Trace, guard: Guard, shape: Shape) -> bool:
         """Whether it has the mark of an older method, which it answers too."""

@@ -104,6 +104,8 @@ class Shortfalls(Topic):
             )
             if is_interim or any(write.operand in each.passed_over for each in seen):
                 continue
+            if any(write.end in each.misplaced for each in seen):
+                continue
             placed = [
                 each
                 for each in self._results.all

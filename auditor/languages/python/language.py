@@ -61,6 +61,7 @@ _LIBRARY = Library(
     successes={"ok", "is_success"},
     failures={"is_error", "is_client_error"},
     responses={"JSONResponse", "json_response", "JsonResponse", "ORJSONResponse"},
+    status_setters={"send_response", "send_error", "set_status", "start_response"},
     http_servers={
         *("flask", "starlette", "fastapi", "django", "quart", "sanic", "bottle", "litestar"),
         *("falcon", "tornado", "uvicorn", "do_POST", "start_response", "json_response", "add_post"),
@@ -68,7 +69,19 @@ _LIBRARY = Library(
     http_clients={"httpx", "httpx2", "requests", "aiohttp", "urlopen", "urllib3", "HTTPConnection"},
     stdio_servers={"stdin"},
     stdio_clients={"Popen", "create_subprocess_exec", "create_subprocess_shell", "open_process"},
-    deadlines={"wait_for", "fail_after", "timeout"},
+    stdio_replies={"stdout", "readline"},
+    watching={
+        "select",
+        "poll",
+        "move_on_after",
+        "wait",
+        "Timer",
+        "call_later",
+        "alarm",
+        "monotonic",
+    },
+    expiries={"Empty", "OSError"},
+    deadlines={"wait_for", "fail_after", "timeout", "timeout_at"},
     catching_all={"Exception", "BaseException"},
     refusals={
         *("HTTPError", "HTTPStatusError", "URLError", "RequestException", "ClientResponseError"),
