@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import zipfile
 
 import pytest
 from support import COMMAND, STALE, commit_all, copy_checkout
@@ -18,6 +19,11 @@ def distributions(tmp_path_factory):
         "sdist": next(checkout.glob("dist/*.tar.gz")),
         "git": f"git+{checkout.as_uri()}",
     }
+
+
+def test_the_wheel_has_the_rules_that_a_revision_extends(distributions):
+    with zipfile.ZipFile(distributions["wheel"]) as wheel:
+        assert "auditor/rules/mcp/2026-07-28/guidance.toml" in wheel.namelist()
 
 
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
