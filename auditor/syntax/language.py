@@ -84,6 +84,8 @@ class Library(Struct, frozen=True, kw_only=True):
     """The errors that take in a deadline's, though their names do not say so."""
     deadlines: Collection[str]
     """Calls that raise when what they wait for takes too long."""
+    misses: Collection[str]
+    """The errors of a lookup that finds nothing."""
     catching_all: Collection[str]
     refusals: Collection[str]
     """The errors that may stand for a peer's answer, and not for a lack of one."""

@@ -80,7 +80,8 @@ class Refusals(Topic):
             return False
         if handler := places.handler_around(site.node):
             kinds = set(map(places.name_of, handler.caught))
-            return bool(kinds) and kinds.isdisjoint(self.graph.library.catching_all)
+            others = kinds.difference(self.graph.library.misses)
+            return bool(kinds) and all(says(f"{subjects} {each}", error.words) for each in others)
 
         def is_sought(atom: Atom) -> bool:
             sought = atom.subject if atom.relation == "in" else atom.other
@@ -131,9 +132,11 @@ class Refusals(Topic):
         is_server = any(map(self._dispatch.served, self.spec.methods)) or any(
             node for text in error.causes for node in self._causes(text)
         )
-        # Beside an SDK, a model of its own may hold the keys.
-        is_bare = len(call.arguments) <= len(("code", "message"))
-        if not is_server or (self.era.has_modern_sdk and not is_bare):
+        # What follows the code and the message may be data that was made out of sight.
+        given = [getattr(e, "value", e) if hasattr(e, "is_bare") else e for e in call.arguments]
+        rest = given[given.index(site.operand) + 2 :]
+        shapes = (self.graph.about(each, lambda t, v: [Reader(t, int).fields(v)]) for each in rest)
+        if not is_server or any(not each or each[0].opening for each in shapes):
             return ()
 
         def is_named(key: str) -> bool:
@@ -148,7 +151,7 @@ class Refusals(Topic):
         for site in self._sent(code) if self.names.literals(self.spec.revision) else ():
             found = statuses.beside(site, is_for_any_version=is_for_any)
             if not found and self._is_for_modern_http(site, code):
-                if statuses.is_mapped(self._codes.sites(code), wanted):
+                if statuses.is_mapped(site, self._codes.sites(code), wanted):
                     continue
                 found = statuses.farther(site, is_for_any_version=is_for_any)
                 if not found and not statuses.is_named(wanted):

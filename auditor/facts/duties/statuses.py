@@ -12,7 +12,7 @@ from auditor.graph.guards import NEVER, Guard
 from auditor.graph.places import Function
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
-from auditor.graph.values import Constant, Focus, Items, Symbol, Value, provenance
+from auditor.graph.values import Constant, Focus, Items, Symbol, Value, Write, provenance
 from auditor.workspace.modules import Part
 
 _STATUSES = range(200, 600)
@@ -31,8 +31,15 @@ class Statuses(Topic):
         roots = self.graph.climb(places.functions_of([site.node]), _MOST_CALLERS_UP)
         return self._found(site, roots, is_for_any_version, is_near=False)
 
-    def is_mapped(self, sites: Iterable[Site], status: int) -> bool:
-        """Whether a table or a test of the code may give it the status."""
+    def is_mapped(self, sent: Site, sites: Iterable[Site], status: int) -> bool:
+        """Whether a table or a test of the code, or its error's class, may give it the status."""
+        call = places.call_taking(sent.operand)
+        for kind in self.graph.linker.definitions(call.callee) if call else ():
+            if isinstance(kind, places.Class):
+                named = (e for e in self.graph.linker.references(kind) if not places.call_of(e))
+                takers = [places.handler_around(e) or places.statement_around(e) for e in named]
+                if any(self._names(each, status) for each in (kind, *takers)):
+                    return True
         for site in (each for each in sites if each.role not in (Role.SENT, Role.IDLE)):
             value = site.keyed_value
             if value and self.graph.about(value, lambda t, v: _numbers(t, v, status)):
@@ -54,7 +61,7 @@ class Statuses(Topic):
             if each.is_code
         )
 
-    def _names(self, scope: places.Scope, status: int) -> bool:
+    def _names(self, scope: places.Node, status: int) -> bool:
         words = mentions.vocabulary(scope)
         named = (_status_named(each) for each in words if isinstance(each, str))
         return status in named or status in self.graph.values_below([scope])
@@ -123,7 +130,12 @@ class Statuses(Topic):
                 yield call.guard, list(call.given), [default] * (name in library.responses)
         for guard, record in [] if is_near else list(trace.records):
             if record.kind:
-                yield guard, [each.value for each in record.writes if each.value], []
+                fields = (each for each in record.writes if _may_hold_status_or_code(each))
+                yield guard, [each.value for each in fields if each.value], []
+
+
+def _may_hold_status_or_code(field: Write) -> bool:
+    return not {"status", "http", "code"}.isdisjoint(words_of(str(getattr(field.key, "value", ""))))
 
 
 def _numbers(trace: Trace, value: Value, status: int) -> list[int]:

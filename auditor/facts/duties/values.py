@@ -9,7 +9,9 @@ from auditor.facts.context import Topic
 from auditor.facts.messages.fields import Reader
 from auditor.graph import mentions, places
 from auditor.graph.places import Node
+from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
+from auditor.graph.values import Symbol, Value
 from auditor.spec.model import Values
 from auditor.workspace.modules import Part
 
@@ -56,9 +58,17 @@ class KeyedValues(Topic):
         if not site.is_read or self.names.keys(key) or not self.protocols.is_own(site.node):
             return False
         file = self.modules.of(site.node)
-        return any(each.lower() in file.strings for each in members) or not texts.isdisjoint(
-            ("jsonrpc", *self.spec.methods)
+        operands = places.other_operands(site)
+        return any(each.lower() in file.strings for each in members) or any(
+            is_top for each in operands for is_top in self.graph.about(each, self._are_of_results)
         )
+
+    def _are_of_results(self, trace: Trace, value: Value) -> Iterator[bool]:
+        """Whether it is read from the top of a result, and not from a tool's own output."""
+        for _, field in trace.options(value):
+            if isinstance(base := getattr(field, "base", None), Symbol):
+                asked = (getattr(each, "value", None) for each in base.parts)
+                yield base.name == "result" or any(each in self.spec.methods for each in asked)
 
     def _may_be_about(self, word: str, node: Node) -> bool:
         """A function that names its method speaks for itself. For any other, its file does."""

@@ -55,7 +55,9 @@ class Silence(Topic):
             is_wide = not kinds or not kinds.isdisjoint(library.catching_all)
             is_own = any(self._is_expiry(each) or each in library.expiries for each in kinds)
             is_own |= any(each.isupper() for each in kinds)  # a list of errors, kept elsewhere
-            if is_own or (is_wide and handler in around):
+            tried = mentions.vocabulary(handler.parent or handler)
+            is_in_reach = handler in around or not tried.isdisjoint(library.deadlines)
+            if is_own or (is_wide and is_in_reach):
                 raised = places.words_in(handler.body[-1])[0] if handler.body else set()
                 catching = (c for h in going_on for c in h.caught)
                 is_translated = any(places.name_of(each) in raised for each in catching)

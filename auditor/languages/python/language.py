@@ -82,6 +82,7 @@ _LIBRARY = Library(
     },
     expiries={"Empty", "OSError"},
     deadlines={"wait_for", "fail_after", "timeout", "timeout_at"},
+    misses={"KeyError", "IndexError", "LookupError", "StopIteration"},
     catching_all={"Exception", "BaseException"},
     refusals={
         *("HTTPError", "HTTPStatusError", "URLError", "RequestException", "ClientResponseError"),
