@@ -76,9 +76,7 @@ def opened(
             members = (each for survey in surveys for each in survey.members)
             languages = dict.fromkeys(name for each in members for name in each.unread_languages)
             others = f" ({', '.join(languages)} is not read)" if languages else ""
-            raise AuditError(
-                f"no Python, TypeScript or JavaScript file in {', '.join(map(str, paths)) or '.'}{others}"
-            )
+            raise AuditError(f"no source file in {', '.join(map(str, paths)) or '.'}{others}")
         yield surveys
 
 

@@ -78,7 +78,8 @@ _LIBRARY = Library(
 
 def _may_define(source: Source, name: str) -> bool:
     modifiers = r"(?:(?:public|private|protected|static|async|override|readonly|function) )*"
-    head = rf"(?m)^[ \t]*{modifiers}#?{re.escape(name)}(?: ?(?:<.*>)?\((?:.*\{{)?\r?$| = (?:async )?\()"
+    opening = r"(?: ?(?:<.*>)?\((?:.*\{)?\r?$| = (?:async )?\()"
+    head = rf"(?m)^[ \t]*{modifiers}#?{re.escape(name)}{opening}"
     return bool(re.search(head.encode(), source.searchable))
 
 

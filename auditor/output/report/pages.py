@@ -72,11 +72,10 @@ def _markdown_code(text: str) -> Markup:
 
 def _fenced(place: Place) -> Markup:
     before, marked, after = excerpt_parts(place)
+    carets = " " * len(before) + "^" * len(marked)
     language = language_of(place.path).lower()
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", before + marked + after))])
-    return Markup(
-        f"{fence}{language}\n{before}{marked}{after}\n{' ' * len(before)}{'^' * len(marked)}\n{fence}"
-    )
+    return Markup(f"{fence}{language}\n{before}{marked}{after}\n{carets}\n{fence}")
 
 
 def _address(url: str) -> Markup:
