@@ -52,8 +52,18 @@ class Transports(Topic):
         return frozenset(
             name
             for name, words in signs.items()
-            if any(file.has_word(word.encode()) for word in words for file in files)
+            if any(_shows(file, word.encode()) for word in words for file in files)
+            or (name == "http" and role == "server" and self._reads_version_header(path))
         )
+
+    def _reads_version_header(self, path: str) -> bool:
+        """As a handler does that is given the headers, whatever framework calls it."""
+        sites = self.names.sites(self.spec.headers.version) if self.spec.headers else ()
+        return any(s.role is Role.LOOKED_UP and places.path_of(s.node) == path for s in sites)
+
+
+def _shows(file: Source, word: bytes) -> bool:
+    return file.has_word(word) or (b"." in word and word in file.searchable)
 
 
 class Roles(Transports):

@@ -65,6 +65,7 @@ _LIBRARY = Library(
     http_servers={
         *("flask", "starlette", "fastapi", "django", "quart", "sanic", "bottle", "litestar"),
         *("falcon", "tornado", "uvicorn", "do_POST", "start_response", "json_response", "add_post"),
+        "http.response.start",
     },
     http_clients={"httpx", "httpx2", "requests", "aiohttp", "urlopen", "urllib3", "HTTPConnection"},
     stdio_servers={"stdin"},
