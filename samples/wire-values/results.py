@@ -19,7 +19,3 @@ def page(contents):
 
 def started(task_id):
     return {"resultType": "task", "taskId": task_id}
-
-
-def is_waiting(result):
-    return result["resultType"] == "pending"  # expect: invalid-wire-value

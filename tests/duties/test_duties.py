@@ -50,3 +50,11 @@ def test_a_bad_value_that_only_a_test_passes_is_no_fault(project):
     test = "from app import hints\n\ndef test_hints():\n    assert hints('any')"
     project.write({"app.py": helper, "tests/test_app.py": test})
     assert project.found("invalid-wire-value") == []
+
+
+def test_a_key_counts_only_in_a_file_that_shows_the_protocol(project):
+    metrics = "def is_series(data):\n    return data['resultType'] == 'matrix'\n"
+    project.write({"app.py": f"import metrics\n{HEAD}", "metrics.py": metrics})
+    assert project.found("invalid-wire-value") == []
+    [finding] = project.write({"app.py": metrics + HEAD}).findings("invalid-wire-value")
+    assert (finding.place.path, finding.severity.name) == ("app.py", "WARNING")
