@@ -64,7 +64,7 @@ def test_exit_codes(project, arguments, code):
         (["--select", "stale-eror-code"], "did you mean `stale-error-code`"),
         (["--revision", "2026-07-27"], "did you mean `2026-07-28`"),
         (["--rules", "absent.toml"], "absent.toml"),
-        ([], "no Python file"),
+        ([], "no source file"),
     ],
 )
 def test_a_refusal_is_one_line_with_its_cause(project, arguments, cause):

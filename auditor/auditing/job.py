@@ -66,9 +66,17 @@ class Job:
             if name in self.selection.checks
             for report in check(self.facts, self.spec)
         )
-        borrowed = self.inventory.borrowed
-        own = (f for f in found if any(p.path not in borrowed for p in (f.place, *f.related)))
-        return [each for each in own if self.selection.has(each.check, each.rule)]
+        return [
+            each
+            for each in filter(self._is_own, found)
+            if self.selection.has(each.check, each.rule)
+        ]
+
+    def _is_own(self, finding: Finding) -> bool:
+        """That its tests bear on a fault in borrowed code does not make the fault its own."""
+        inventory = self.inventory
+        causes = (each for each in finding.related if each.path not in inventory.tests)
+        return any(each.path not in inventory.borrowed for each in (finding.place, *causes))
 
     @cached_property
     def comments(self) -> list[Suppression]:

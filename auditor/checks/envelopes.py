@@ -33,7 +33,7 @@ def incomplete_envelope(facts: Facts, spec: Spec) -> Iterator[Report]:
     if values := list(headers.sent_unwrapped()):
         yield Report(
             at=(values[0], "may be any text"),
-            severity=Severity.WARNING,
+            severity=Severity.NOTE if headers.sends_only_plain_names() else Severity.WARNING,
             message=(
                 f"This value goes into {rules.name} as it is, so for a name or URI that is not "
                 f"plain ASCII, the HTTP library raises or {refusal}."

@@ -400,6 +400,10 @@ def other_operands(site: Site) -> list[Node]:
     return [each for each in site.consumer.children() if each is not site.end]
 
 
+def is_constant(node: Node) -> bool:
+    return isinstance(node, ir.Literal)
+
+
 def is_literal(node: Node) -> bool:
     return isinstance(node, ir.Literal) and not isinstance(node.value, bool | None)
 

@@ -189,6 +189,7 @@ class Headers(Table, frozen=True):
     cite: str
     status: int
     named: dict[str, str] = {}
+    plain: tuple[str, ...] = ()
     encoded: tuple[str, ...] = ()
     codecs: tuple[str, ...] = ()
     accept: tuple[str, ...] = ()

@@ -33,6 +33,7 @@ class Vocabulary(Table, frozen=True):
     notifying: Words
     serving: Words
     inspecting: Words
+    asking: Words
     ordering: Words
     connection: Words
     silence: Words

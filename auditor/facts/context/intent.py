@@ -32,7 +32,11 @@ class Intent:
         is_check = self._graph.modules.is_test(scope) or words.checking.occur_in(name)
         if words.refusal.start_a_word_of(name):
             return is_check or words.probing.occur_in(name) or self._tells_of_failure(comparisons)
-        return is_check and not self._refusals.isdisjoint(self._graph.values_below(comparisons))
+        return is_check and self.awaits_refusal(scope)
+
+    def awaits_refusal(self, scope: Scope) -> bool:
+        """Whether it tests for the answer to a malformed request."""
+        return not self._refusals.isdisjoint(self._graph.values_below(places.comparisons_in(scope)))
 
     def is_bad_on_purpose(self, node: Node) -> bool:
         """Whether it is fed to a checker, which should complain of it."""
@@ -67,7 +71,7 @@ class Intent:
 
     def _tells_of_failure(self, roots: Iterable[Node]) -> bool:
         return any(
-            value == "error" or value in _FAILING_STATUSES or value in JSON_RPC_ERRORS
+            value == "error" or value in _FAILING_STATUSES or _number(value) in JSON_RPC_ERRORS
             for value in self._graph.values_below(roots, _is_affirmed)
             if isinstance(value, int | str)
         )
@@ -76,3 +80,9 @@ class Intent:
 def _is_affirmed(node: Node) -> bool:
     """A test that code makes may be written either way round. Only a claim rules a value out."""
     return not (places.is_ruled_out(node) and places.is_claimed(node))
+
+
+def _number(value: int | str) -> int:
+    """A test may look for a code in the text of a response."""
+    is_digits = str(value).removeprefix("-").isdecimal() and len(str(value)) < 10
+    return int(value) if is_digits else 0

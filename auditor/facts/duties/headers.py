@@ -82,6 +82,12 @@ class HeaderHandling(Topic):
                 compared = map(places.scope_of, self._mirrors.comparisons(name))
                 yield from [] if places.scope_of(value) in compared else [value]
 
+    def sends_only_plain_names(self) -> bool:
+        """Whether all the names that it sends are of a kind that peers should keep plain."""
+        sites = ((method, site) for method in self.rules.named for site in self.names.sites(method))
+        sent = {method for method, site in sites if site.role is Role.SENT and site.is_single}
+        return bool(sent) and sent <= set(self.rules.plain)
+
     def lane_chosen_by_body(self) -> Node | None:
         """Where a server over HTTP picks the lane from the body alone."""
         meta, lookups = self.spec.meta, self._lookups(self.rules.version)

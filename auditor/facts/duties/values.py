@@ -127,9 +127,9 @@ class KeyedValues(Topic):
 
     def _key_of(self, site: Site) -> str:
         if site.role is Role.COMPARED:
-            names = (
-                n for each in places.other_operands(site) for n in self.graph.names_behind(each)
-            )
+            others = places.other_operands(site)
+            values = {value for each in others for value in self.graph.origins(each).known}
+            names = (n for each in others for n in self.graph.names_behind(each) if n not in values)
             texts = places.words_in(places.scope_of(site.node))[1]
             return next((each for each in names if each in texts), "")
         if places.record_around(site.end):

@@ -64,7 +64,7 @@ class Dispatch(Topic):
 
     def _is_dispatch(self, site: Site, method: str) -> bool:
         if site.role is Role.COMPARED:
-            is_subject = any(map(places.is_literal, places.other_operands(site)))
+            is_subject = any(map(places.is_constant, places.other_operands(site)))
             return not is_subject and ("/" in method or self._is_method(site, method))
         call = places.call_taking(site.operand)
         if self.handlers(site) or (call and self.words.serving.occur_in(places.name_of(call))):

@@ -146,7 +146,11 @@ class Envelopes(Topic):
         is_modern = request.is_modern or (
             bool(request.body.entries) and self._is_on_modern_lane(request)
         )
-        is_by_hand = request.is_posted or not self.era.has_modern_sdk
+        is_unwrapped = "method" in request.body.entries and "jsonrpc" not in request.body.entries
+        is_for_sdk = self.era.has_modern_sdk or (
+            is_unwrapped and bool(self.modules.importing(self.spec.identity.imports))
+        )
+        is_by_hand = request.is_posted or not is_for_sdk
         return is_modern and is_by_hand and not self.intent.is_meant_to_fail(request.node)
 
     def _is_on_modern_lane(self, request: Request) -> bool:

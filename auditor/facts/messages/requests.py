@@ -1,6 +1,6 @@
 """The requests that a project builds by hand."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
@@ -22,6 +22,7 @@ from auditor.graph.values import Event, Focus, Record, Symbol, Value, provenance
 from auditor.workspace.modules import Part
 
 _MOST_CALLERS_UP = 3
+_FEWEST_TRIALS = 4
 _MOST_TESTS_OF_A_HELPER = 6
 
 
@@ -113,7 +114,13 @@ class Requests(Topic):
         modern = [each for each in self._in_production if each.is_modern]
         whole = (each.node for each in modern if required <= each.meta.entries.keys())
         broken = (each.node for each in modern if self.intent.is_meant_to_fail(each.node))
-        return set(map(places.path_of, whole)) & set(map(places.path_of, broken))
+        tried = Counter(map(places.scope_of, {each.node for each in modern}))
+        suites = (
+            s
+            for s, count in tried.items()
+            if count >= _FEWEST_TRIALS and self.intent.awaits_refusal(s)
+        )
+        return set(map(places.path_of, whole)) & set(map(places.path_of, (*broken, *suites)))
 
     def mentions(self, sites: Sequence[Site]) -> list[Node]:
         """Where a function takes up the method, or a whole request that is a constant."""
@@ -148,6 +155,10 @@ class Requests(Topic):
                 sent += self._sent_by(caller, waiting, (*builders, root))
         taken = {each.node for each in sent}
         return sent + [each for each in kept if each.node not in taken]
+
+    @cached_property
+    def _shakes_hands(self) -> bool:
+        return bool(self.spec.negotiation and self.names.sites(self.spec.negotiation.handshake))
 
     @cached_property
     def _writes(self) -> frozenset[Node]:
@@ -214,6 +225,8 @@ class Requests(Topic):
         name = spec.headers.version.lower() if spec.headers else ""
         header = headers.entries.get(name) if headers else None
         is_named = header is not None and stated[header].text in spec.modern_versions
+        is_routed = headers and spec.headers and spec.headers.method.lower() in headers.entries
+        is_named |= bool(is_routed) and header is None and not self._shakes_hands
         has_no_id = "jsonrpc" in body.entries and "id" not in body.entries and not body.opening
         met = {each.node for each in trace.meetings if trace.both(each.guard, guard) != NEVER}
         entered = {each.frame.scope for each in trace.calls} | {trace.root}

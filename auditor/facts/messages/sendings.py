@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
+from auditor.base.words import words_of
 from auditor.facts.context import Topic
 from auditor.graph import places
 from auditor.graph.guards import NEVER, Guard
@@ -36,7 +37,7 @@ class Sendings(Topic):
         for sendings in by_record.values():
             last = {each.body: each for each in sendings}.values()
             found += [each for each in sendings if each.is_posted] or last
-        for guard, record in list(trace.records):
+        for guard, record in trace.records[::-1]:  # a copy may be the completed one
             for option, method in self._methods_of(trace, record, methods):
                 if method not in by_record:
                     by_record[method] = []
@@ -107,6 +108,8 @@ class Sendings(Topic):
             v for each in call.arguments if each is not method for _, v in trace.options(each)
         ]
         if self.words.serving.occur_in(name) or any(isinstance(each, Closure) for each in others):
+            return False
+        if self.words.asking.intersection(words_of(name)[:1]):
             return False
         if self.words.sending.occur_in(name):
             return True

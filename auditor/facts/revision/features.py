@@ -87,7 +87,7 @@ class Features(Topic):
         }
         for name in (*feature.headers, *feature.fields):
             for site in self.names.sites(name):
-                is_written = site.role is Role.KEYED
+                is_written = site.role is Role.KEYED and not places.field_at(site.end)
                 if site.end in carried and not self._is_on_purpose(site.node):
                     is_made_up = self.graph.origins(site.keyed_value).is_complete
                     is_optional = is_made_up or any(places.conditions(site.node))
@@ -178,8 +178,18 @@ class Features(Topic):
             return Lane.LEGACY
         lane = self.lanes.of(node)
         if not is_sent:  # a bridge on the modern lane may answer an older peer on its other side
-            return lane if lane is Lane.LEGACY else self.lanes.guarded(node)
+            if lane is Lane.LEGACY:
+                return lane
+            return None if self._bridges(node, feature) else self.lanes.guarded(node)
         return lane or (Lane.MODERN if self.era.name == "modern" else None)
+
+    def _bridges(self, node: Node, feature: Feature) -> bool:
+        """It answers the method in a project that sends the probe, and never answers that."""
+        probe = self.spec.negotiation.probe if self.spec.negotiation else ""
+        served = (site.node for each in feature.methods for site in self._dispatch.served(each))
+        return (
+            node in served and bool(self._requests.of(probe)) and not self._dispatch.served(probe)
+        )
 
     def _is_on_argument(self, member: Node) -> bool:
         """Whether it belongs to what the SDK hands to a handler, whichever era called."""

@@ -12,6 +12,7 @@ from auditor.base.source import Source, folders, joined, shared_start
 _STATEMENT = re.compile(
     r"(?m)^[ \t\ufeff]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)"
 )
+_LONG_STRING = re.compile(r"""(?s)\"{3}.*?\"{3}|'{3}.*?'{3}""")
 _NAMED = re.compile(r"#.*|\bas[ \t]+\w+|([\w.]+)")
 
 
@@ -73,7 +74,7 @@ def modules_named(source: Source) -> set[tuple[str, int]]:
     """Each module that it may import, with its number of leading dots. Nothing is parsed."""
     found = set()
     text = source.searchable.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-    for dots, module, names in _STATEMENT.findall(text):
+    for dots, module, names in _STATEMENT.findall(_LONG_STRING.sub("", text)):
         for name in [*filter(None, _NAMED.findall(names)), ""]:
             parts = list(filter(None, f"{module}.{name}".split(".")))
             found |= {(".".join(parts[:end]), len(dots)) for end in range(not dots, len(parts) + 1)}

@@ -63,8 +63,8 @@ _LIBRARY = Library(
     failures=(),
     responses=(),
     http_servers={
-        *("express", "fastify", "hono", "Hono", "koa", "createServer", "IncomingMessage"),
-        *("FastifyRequest", "NextRequest", "writeHead"),
+        *("createServer", "IncomingMessage", "FastifyRequest", "NextRequest", "writeHead"),
+        *("Hono", "Koa", "Fastify", "express.json", "express.Router", "Bun.serve", "Deno.serve"),
     },
     http_clients={"fetch", "axios", "undici", "got", "ky"},
     stdio_servers={"stdin"},

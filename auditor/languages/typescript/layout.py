@@ -10,7 +10,7 @@ from auditor.languages.typescript.specifiers import without_suffix
 
 OUTPUT_FOLDERS = ("dist", "build", "out", "_esm", "_cjs", "_types")
 
-_TEST_NAME = re.compile(r"(?:.*[._-](?:test|spec|e2e|bench)|test)\.[cm]?[jt]sx?")
+_TEST_NAME = re.compile(r"(?:.*[._-](?:test|spec|e2e|bench|stories)|test)\.[cm]?[jt]sx?")
 _TEST_FOLDERS = ("__mocks__", "__fixtures__", "e2e")
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _TYPED = (".ts", ".tsx", ".mts", ".cts")

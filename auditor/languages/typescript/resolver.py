@@ -37,7 +37,9 @@ class Resolver:
         return self._aliased(member, folder, path_named(dotted)) or self._packaged(lender, dotted)
 
     def _is_kin(self, lender: Member, member: Member) -> bool:
-        return is_below(lender.folder, member.folder) or member.key in self._company.sdks
+        """Whether the member is a part of the SDK, and no mere user of it."""
+        is_of_scope = member.key.partition("/")[0] == lender.key.partition("/")[0]
+        return is_below(lender.folder, member.folder) or is_of_scope
 
     @memoized(None)
     def _aliased(self, member: Member, folder: str, specifier: str) -> str | None:

@@ -15,6 +15,7 @@ _WITH_DEFAULT = ("assignment_pattern", "object_assignment_pattern")
 class BindingWalker(ExpressionWalker):
     def __init__(self, text: str) -> None:
         super().__init__(text)
+        self.is_in_promise = False
         self.lowerers |= {
             "call_expression": self._call,
             "new_expression": self._new,
@@ -114,8 +115,11 @@ class BindingWalker(ExpressionWalker):
     def _new(self, node: Node) -> ir.Syntax:
         """A promise runs the function that it is given at once."""
         start, end = span(node)
-        call = ir.Call(
-            start, end, self.part(node, "constructor"), self.each(field(node, "arguments"))
+        kind, outer = self.part(node, "constructor"), self.is_in_promise
+        self.is_in_promise |= ir.name_of(kind) == "Promise"
+        call, self.is_in_promise = (
+            ir.Call(start, end, kind, self.each(field(node, "arguments"))),
+            outer,
         )
         match call:
             case ir.Call(callee=ir.Name(name="Promise"), arguments=[ir.Function() as body]):

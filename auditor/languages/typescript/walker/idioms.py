@@ -125,6 +125,17 @@ def simplify_statement(node: ir.Syntax) -> ir.Syntax:
     return node
 
 
+def without_handler(node: ir.Syntax) -> list[ir.Syntax]:
+    """Within a promise that a reply settles, `send(...).catch(...)` hears of no reply."""
+    match node:
+        case ir.Call(
+            callee=ir.Function(body=[ir.Try(body=[ir.Exit(value=sent)], handlers=[handler])])
+        ):
+            later = ir.Function(handler.start, handler.end, "", [], [], handler.body)
+            return [sent, later] if sent and not node.is_awaited else []
+    return []
+
+
 def _attempt(call: ir.Call, tried: ir.Syntax, handling: ir.Function) -> ir.Syntax:
     """A promise with a handler is a `try`, in a function that is called at once."""
     start, end = call.start, call.end

@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from auditor.languages.typescript.walker.compiled import as_enum, enum_name
 from auditor.languages.typescript.walker.definitions import FUNCTIONS, DefinitionWalker
-from auditor.languages.typescript.walker.idioms import simplify_statement
+from auditor.languages.typescript.walker.idioms import simplify_statement, without_handler
 from auditor.languages.typescript.walker.scopes import again, field, parts, span
 from auditor.languages.typescript.walker.testing import as_claim, as_test
 from auditor.syntax import ir
@@ -58,6 +58,8 @@ class StatementWalker(DefinitionWalker):
         """An expression whose value is not used."""
         if isinstance(value, ir.Literal) and isinstance(value.value, str) and " " in value.value:
             return []  # a directive
+        if self.is_in_promise and (sent := without_handler(value)):
+            return sent
         if test := as_test(value):
             test.variable = next(self.numbers)
             return [test]
