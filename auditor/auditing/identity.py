@@ -40,15 +40,19 @@ def moved(finding: Finding, path_of: Callable[[str], str]) -> Finding:
     return replace(finding, place=move(finding.place), related=related, _uses=uses)
 
 
-def outside(finding: Finding, accepted: Collection[str]) -> Finding | None:
-    """What is left of it once its uses in those files are accepted."""
+def outside(
+    finding: Finding, paths: Collection[str], *, is_accepted: bool = True
+) -> Finding | None:
+    """What is left of it without its uses in those files."""
     places = dict.fromkeys((finding.place, *finding._uses))
-    left = [each for each in places if each.path not in accepted]
+    left = [each for each in places if each.path not in paths]
     if len(left) in (0, len(places)):
         return finding if left else None
     first, *rest = left
     related = [each for each in finding.related if each not in places]
-    if first != finding.place:
+    if first != finding.place and not is_accepted:
+        first = replace(first, message=finding.place.message)
+    elif first != finding.place:
         related.insert(0, replace(finding.place, message="accepted here"))
         first = replace(first, message="this use is not accepted")
     return replace(finding, place=first, related=(*rest, *related), _uses=tuple(rest), _edits=())

@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from auditor.auditing.identity import outside
 from auditor.auditing.reporter import to_finding
 from auditor.auditing.selection import Selection
 from auditor.auditing.suppressions import Suppression, find_suppressions
@@ -66,17 +67,16 @@ class Job:
             if name in self.selection.checks
             for report in check(self.facts, self.spec)
         )
-        return [
-            each
-            for each in filter(self._is_own, found)
-            if self.selection.has(each.check, each.rule)
-        ]
+        own = filter(None, map(self._own_part, found))
+        return [each for each in own if self.selection.has(each.check, each.rule)]
 
-    def _is_own(self, finding: Finding) -> bool:
+    def _own_part(self, finding: Finding) -> Finding | None:
         """That its tests bear on a fault in borrowed code does not make the fault its own."""
-        inventory = self.inventory
-        causes = (each for each in finding.related if each.path not in inventory.tests)
-        return any(each.path not in inventory.borrowed for each in (finding.place, *causes))
+        borrowed, tests = self.inventory.borrowed, self.inventory.tests
+        if finding._is_repeated:
+            return outside(finding, borrowed, is_accepted=False)
+        causes = (each for each in finding.related if each.path not in tests)
+        return finding if any(p.path not in borrowed for p in (finding.place, *causes)) else None
 
     @cached_property
     def comments(self) -> list[Suppression]:

@@ -26,6 +26,8 @@ _ONLY_WORDS = word_table()
 _ODD_NUMBERS = tuple(map(re.compile, (rb"0[xob]", rb"_\d(?<=\d..)", rb"~[ (]*\d", rb"-\d+e\d")))
 _UNQUOTED = re.compile(rb"[\w./-]{3,100}")
 _SEARCHES_WORTH_AN_INDEX = 400
+_LONGEST_WRITTEN_LINES = 500
+"""On average, in bytes."""
 
 
 class Source:
@@ -195,3 +197,7 @@ def joined(folder: str, path: str) -> str:
 
 def is_named_for_tests(folder_name: str) -> bool:
     return folder_name.lower().strip("_") in ("tests", "test")
+
+
+def is_minified(data: bytes) -> bool:
+    return len(data) > _LONGEST_WRITTEN_LINES * (data.count(b"\n") + 2)

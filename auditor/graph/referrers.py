@@ -72,6 +72,7 @@ class Referrers(Linker):
         seen: set[ir.Syntax] = set()
         for name, path in routes:  # grows with each import of it
             word = self.modules.language.module_word(path).encode()
+            routes += [(name, p) for p in self.modules.passing_on(path) if (name, p) not in routes]
 
             def may_import(source: Source, path: str = path, word: bytes = word) -> bool:
                 return source.path == path or not word or source.has_word(word)

@@ -83,7 +83,7 @@ class FrontEnd(Struct, frozen=True, kw_only=True, eq=False):
     """From its paths, its code, and whether it is a built package: its manifest, and its tests."""
     ships_builds: bool
     """Whether a package is a folder of its own, which may hold only what a build made."""
-    copies: Callable[[Collection[str]], set[str]]
+    copies: Callable[[Collection[str], Read], set[str]]
     """Those of a project's files that a build made from others of them."""
     package_key: Callable[[str], str]
     resolver: Callable[[Company], Resolver]

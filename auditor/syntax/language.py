@@ -120,6 +120,8 @@ class Language(Struct, frozen=True, kw_only=True):
     library: Library
     module_word: Callable[[str], str]
     """From a path, the word that every file which imports it must hold."""
+    wildcards: Collection[bytes]
+    """A file that takes every name from another holds one of these."""
     may_define: Callable[[Source, str], bool]
     """Whether the file's bytes allow that it defines a function of that name."""
     spell: Callable[[Change, Source], list[Edit]]

@@ -19,7 +19,7 @@ class Contents:
         front_end = project.front_end
         everything = (seen_from(project.folder, each) for each in project.paths)
         kept = [each for each in everything if not project.excluded.verdict(each)]
-        self.copies = front_end.copies(kept)
+        self.copies = front_end.copies(kept, lambda path: files.read(self.whole(path)))
         self.links = [each for each in kept if self.whole(each) in files.links]
         self._paths = sorted(set(kept).difference(self.links, self.copies))
         self.code_paths = [path for path in self._paths if path.endswith(front_end.suffixes)]

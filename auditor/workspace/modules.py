@@ -5,10 +5,11 @@ Every search first narrows the files by their bytes, so most are never parsed.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import Enum, auto
-from functools import cache
+from functools import cache, cached_property
 from posixpath import basename, dirname
 
 from auditor.base.errors import UnreadableError
+from auditor.base.memo import memoized
 from auditor.base.source import Source, WordIndex
 from auditor.syntax import ir
 from auditor.syntax.navigation import path_of
@@ -148,6 +149,20 @@ class Modules:
         word = self.language.module_word(path).encode()
         mentioning = self.load(self._words[Part.PRODUCTION].holding(word))
         return [each for each in mentioning if path in self.imported_by(each)]
+
+    @memoized([])
+    def passing_on(self, path: str) -> list[str]:
+        """The files that take every name from this one."""
+        word = (self.language.module_word(path) or basename(dirname(path))).encode()
+        likely = (each for each in self._taking_all if each.has_word(word))
+        stars = (each for module in self.load(likely) for each in module.names.get("*", ()))
+        named = (each for each in stars if isinstance(each, ir.Import))
+        return [path_of(each) for each in named if path in self._named_by(each)]
+
+    @cached_property
+    def _taking_all(self) -> list[Source]:
+        signs = self.language.wildcards
+        return [each for each in self._parts[Part.ALL] if any(s in each.searchable for s in signs)]
 
     def imports_of(self, path: str) -> list[ir.Import]:
         """The statements of production code that import the file."""

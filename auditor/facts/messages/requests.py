@@ -120,16 +120,34 @@ class Requests(Topic):
             for s, count in tried.items()
             if count >= _FEWEST_TRIALS and self.intent.awaits_refusal(s)
         )
-        return set(map(places.path_of, whole)) & set(map(places.path_of, (*broken, *suites)))
+        mixed = set(map(places.path_of, whole)) & set(map(places.path_of, broken))
+        return mixed.union(map(places.path_of, suites))
 
     def mentions(self, sites: Sequence[Site]) -> list[Node]:
         """Where a function takes up the method, or a whole request that is a constant."""
         found = []
         for site in (each for each in sites if each.role is Role.SENT or each.inside):
             record = None if places.function_of(site.node) else places.record_around(site.operand)
-            takers = [each.node for each in self.graph.uses(record)] if record else []
-            found += list(filter(places.function_of, takers)) or [site.node]
+            if not self._is_registered(site):
+                found += (self._takers(record) if record else []) or [site.node]
         return [each for each in dict.fromkeys(found) if not self.protocols.is_foreign(each)]
+
+    def _takers(self, record: Node) -> list[Node]:
+        """Where functions take up a constant record, or a constant that holds it."""
+        level = [each.node for each in self.graph.uses(record)]
+        for _ in range(_MOST_CALLERS_UP):
+            if takers := list(filter(places.function_of, level)):
+                return takers
+            holders = (d for each in level for d in places.definitions_around(each)[:1])
+            level = [r for each in holders for r in self.graph.linker.references(each)]
+        return []
+
+    def _is_registered(self, site: Site) -> bool:
+        """Whether the method is named to be given a handler."""
+        call = places.call_taking(site.operand)
+        if not call or not self.words.serving.occur_in(places.name_of(call)):
+            return False
+        return any(isinstance(each, Function) for each in call.arguments)
 
     def _from(self, sites: Sequence[Site]) -> list[Request]:
         by_scope: dict[Scope, list[Node]] = defaultdict(list)

@@ -169,6 +169,7 @@ class Drafts(Topic):
             (site.node, is_own)
             for text, is_own in own.items()
             for site in self.names.sites(text, part)
+            if site.role is not Role.KEYED  # as a server writes it, or lists its handlers
         ]
         for named in (*places.calls_in(scope), scope):
             is_handshake = says(places.name_of(named), rules.handshake_words)

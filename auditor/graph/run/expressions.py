@@ -243,6 +243,8 @@ class Expressions(Calls):
                 return copy
             case "+" | "-" | "|" | "one-of" | "copy", _:
                 return self._sum(node, values)
+            case "serialize", [value, *options]:
+                return self.unknown(node, self.glance(value), *options)
             case "merge", [target, added]:
                 self.merge(self.glance(target), added, node)
             case "each", [whole]:

@@ -99,6 +99,7 @@ TYPESCRIPT = FrontEnd(
         registry="npm",
         library=_LIBRARY,
         module_word=module_word,
+        wildcards=(b"export *", b"export*", b"exportStar", b"module.exports = require"),
         may_define=_may_define,
         spell=spell,
         assertion=assertion,

@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Collection
 
-from auditor.base.source import folders, is_named_for_tests
+from auditor.base.source import folders, is_minified, is_named_for_tests
+from auditor.languages.frontend import Read
 from auditor.languages.typescript.source import SUFFIXES
 from auditor.languages.typescript.specifiers import without_suffix
 
@@ -12,6 +13,7 @@ OUTPUT_FOLDERS = ("dist", "build", "out", "_esm", "_cjs", "_types")
 
 _TEST_NAME = re.compile(r"(?:.*[._-](?:test|spec|e2e|bench|stories)|test)\.[cm]?[jt]sx?")
 _TEST_FOLDERS = ("__mocks__", "__fixtures__", "e2e")
+_ASIDE = ("bin", "scripts", "examples", "example", "templates", "docs")
 _DECLARATIONS = (".d.ts", ".d.mts", ".d.cts")
 _TYPED = (".ts", ".tsx", ".mts", ".cts")
 _MODULE_KINDS = {"cjs": "esm", "_cjs": "_esm", "commonjs": "esm", "umd": "esm"}
@@ -27,15 +29,26 @@ def is_declaration(path: str) -> bool:
     return path.endswith(_DECLARATIONS)
 
 
-def copies(paths: Collection[str]) -> set[str]:
-    """Of twins, the source counts, and else the ES module."""
+def copies(paths: Collection[str], read: Read) -> set[str]:
+    """Of twins, the source counts, and else the ES module.
+
+    A minified file counts only in a package that has nothing else, or in its build output.
+    """
     scripts = {each for each in paths if each.endswith(SUFFIXES)}
     found = {each for each in scripts if is_declaration(each) or "node_modules" in each.split("/")}
     code = scripts - found
     built = {each for each in code if _is_built(each, code)}
     if any(map(_is_written_source, code - built)):
         found |= built
-    return found | _twins(code - found, built)
+    found |= _twins(code - found, built)
+    loose = code - found - built
+    minified = {each for each in loose if not each.endswith(_TYPED) and is_minified(read(each))}
+    is_all_there_is = "package.json" in paths and not any(map(_is_product, code - found - minified))
+    return found if is_all_there_is else found | minified
+
+
+def _is_product(path: str) -> bool:
+    return not is_test(path) and path.partition("/")[0] not in _ASIDE
 
 
 def _is_built(path: str, code: Collection[str]) -> bool:
@@ -52,8 +65,9 @@ def _has_source(path: str, code: Collection[str]) -> bool:
 def _is_written_source(path: str) -> bool:
     """A launcher, a build script or an example may ship beside the build output alone."""
     top, _, rest = path.partition("/")
-    is_aside = top in ("bin", "scripts", "examples", "example", "templates", "docs", "skills")
-    is_own = top == "src" or (path.endswith(_TYPED) and not is_aside and ".config." not in path)
+    is_own = top == "src" or (
+        path.endswith(_TYPED) and top not in _ASIDE and ".config." not in path
+    )
     return is_own and not is_test(path) and (bool(rest) or top.startswith(("index", "main", "mod")))
 
 

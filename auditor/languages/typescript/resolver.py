@@ -64,10 +64,10 @@ class Resolver:
 
     def _file(self, path: str, member: Member) -> str | None:
         """Build output that is passed over stands for its source."""
-        stems = [without_suffix(path)]
+        stems = [without_suffix(path).removesuffix(".d")]
         top, *rest = seen_from(member.folder, stems[0]).split("/")
         if top in (*OUTPUT_FOLDERS, "lib"):
-            tails = ("/".join(rest), "/".join(rest[1:]))
+            tails = ("/".join(rest), "/".join(rest[1:] or rest))
             stems += [member.whole(joined(start, t)) for t in tails for start in ("src", "")]
         named = (
             each + end

@@ -1,6 +1,7 @@
 """The many spellings of one idea in JavaScript's library, each reduced to a single node."""
 
 from auditor.syntax import ir
+from auditor.syntax.navigation import within
 
 _SAME = {
     *("Object.freeze", "Object.seal", "Promise.resolve", "expect.objectContaining"),
@@ -113,12 +114,14 @@ def simplify_statement(node: ir.Syntax) -> ir.Syntax:
             return ir.Operation(start, end, "merge", [base, ir.Items(start, end, added)])
         case ir.Call(callee=ir.Get(base=base, name="forEach"), arguments=[ir.Function() as each]):
             member = ir.Operation(base.start, base.end, "each", [base])
-            first = ir.Bind(start, start, ir.Name(start, start, "<each>", -start - 1), member)
+            first = ir.Bind(start, start, _scratch(node, start), member)
             return ir.Loop(
                 start,
                 end,
-                [first, ir.Call(start, end, each, [ir.Name(end, end, "<each>", -start - 1)])],
+                [first, ir.Call(start, end, each, [_scratch(node, end)])],
             )
+        case ir.Logic(operands=[ir.Try() as attempt, _]):
+            return attempt
         case ir.Operation(operator="|", operands=[target, *added]):
             more = ir.Record(start, end, [e for each in added for e in _as_entries(each)])
             return ir.Operation(start, end, "merge", [target, more])
@@ -128,24 +131,40 @@ def simplify_statement(node: ir.Syntax) -> ir.Syntax:
 def without_handler(node: ir.Syntax) -> list[ir.Syntax]:
     """Within a promise that a reply settles, `send(...).catch(...)` hears of no reply."""
     match node:
-        case ir.Call(
-            callee=ir.Function(body=[ir.Try(body=[ir.Exit(value=sent)], handlers=[handler])])
+        case (
+            ir.Logic(operands=[ir.Try(body=[ir.Bind(value=sent)], handlers=[handler]), _])
+            | ir.Call(
+                callee=ir.Function(body=[ir.Try(body=[ir.Exit(value=sent)], handlers=[handler])])
+            )
         ):
             later = ir.Function(handler.start, handler.end, "", [], [], handler.body)
-            return [sent, later] if sent and not node.is_awaited else []
+            return [sent, later] if sent else []
     return []
 
 
 def _attempt(call: ir.Call, tried: ir.Syntax, handling: ir.Function) -> ir.Syntax:
-    """A promise with a handler is a `try`, in a function that is called at once."""
+    """A promise with a handler is a `try`. It stays in its function, unless it returns early."""
     start, end = call.start, call.end
-    error = [
-        _bound(each, ir.Operation(each.end, each.end, "caught", []))
-        for each in handling.parameters[:1]
-    ]
-    handler = ir.Handler(handling.start, handling.end, [], [*error, *handling.body])
-    attempt = ir.Try(start, end, [ir.Exit(start, tried.end, "return", tried)], [handler], [])
-    return ir.Call(start, end, ir.Function(start, end, "", [], [], [attempt]), [])
+    taken = [_bound(p, ir.Operation(p.end, p.end, "caught", [])) for p in handling.parameters[:1]]
+    handler = ir.Handler(handling.start, handling.end, [], [*taken, *handling.body])
+    exits = [e for e in within(handling) if isinstance(e, ir.Exit) and e.kind == "return"]
+    if exits not in ([], handling.body[-1:]):
+        attempt = ir.Try(start, end, [ir.Exit(start, tried.end, "return", tried)], [handler], [])
+        return ir.Call(start, end, ir.Function(start, end, "", [], [], [attempt]), [])
+    given = handler.body.pop().children() if exits else ()
+    instead = given[0] if given else ir.Literal(end, end, None)
+    handler.body.append(
+        ir.Bind(instead.start, handling.end, _scratch(call, instead.start), instead)
+    )
+    attempt = ir.Try(
+        start, end, [ir.Bind(start, tried.end, _scratch(call, start), tried)], [handler], []
+    )
+    return ir.Logic(start, end, "or", [attempt, _scratch(call, end)])
+
+
+def _scratch(owner: ir.Syntax, at: int) -> ir.Name:
+    """A variable of the node's own. No name in the source has a negative number."""
+    return ir.Name(at, at, f"<{owner.end}>", -owner.end)
 
 
 def _comprehension(call: ir.Call, source: ir.Syntax, each: ir.Function) -> ir.Syntax | None:
