@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from auditor.base.dependencies import Dependency, Need, releases, since
+from auditor.base.dependencies import Dependency, Need, releases
 from auditor.base.finding import Severity
+from auditor.base.words import listed
 from auditor.checks.report import Report
 from auditor.facts import Facts
 from auditor.spec.model import Spec
@@ -17,14 +18,27 @@ def stale_dependency(facts: Facts, spec: Spec) -> Iterator[Report]:
         message = _cannot_start(wanted, facts, spec) or _too_old(wanted, spec)
         if message and (key := (wanted.source.path, wanted.start, wanted.text)) not in reported:
             reported.add(key)
+            is_minor = wanted.is_optional or _has_successor(wanted, facts, spec)
             yield Report(
                 at=wanted.place(),
-                severity=Severity.NOTE if wanted.is_optional else Severity.WARNING,
+                severity=Severity.NOTE if is_minor else Severity.WARNING,
                 message=message,
-                advice=f"Move to {wanted.name} {sdk.final_from or sdk.speaks_from} or later.",
+                advice=_way_forward(wanted.name, spec),
                 rule=wanted.name,
                 cite=sdk.cite,
             )
+
+
+def _has_successor(wanted: Dependency, facts: Facts, spec: Spec) -> bool:
+    """The old package may then be kept for older peers, or for a library that needs it."""
+    needed = {each.name for each in facts.releases.declared if each.need is not Need.DEVELOPMENT}
+    return not needed.isdisjoint(spec.sdks[wanted.name].successors)
+
+
+def _way_forward(name: str, spec: Spec) -> str:
+    sdks = {each: spec.sdks[each] for each in spec.sdks[name].successors or [name]}
+    options = (f"{each} {sdk.final_from or sdk.speaks_from}" for each, sdk in sdks.items())
+    return f"Move to {listed(options, 'or')}{',' * (len(sdks) > 1)} or later."
 
 
 def _too_old(wanted: Dependency, spec: Spec) -> str:
@@ -32,9 +46,9 @@ def _too_old(wanted: Dependency, spec: Spec) -> str:
     sdk, versions = spec.sdks[wanted.name], wanted.versions
     assert versions is not None
     is_locked = wanted.need is Need.LOCKED
-    if is_locked and versions.is_disjoint(since(sdk.speaks_from)):
+    if is_locked and versions.is_disjoint(sdk.new_releases):
         return ""
-    if versions.is_disjoint(releases(f">={sdk.speaks_from}")):
+    if sdk.successors or versions.is_disjoint(releases(f">={sdk.speaks_from}")):
         return (
             f"No release in `{wanted.text}` speaks {spec.name}, so peers that have no older "
             "revision cannot connect through it."
@@ -61,7 +75,7 @@ def _cannot_start(wanted: Dependency, facts: Facts, spec: Spec) -> str:
         if each.home == wanted.home and (not each.is_optional or each.group == wanted.group)
     ]
     for needed in sdk.needs:
-        new = since(spec.sdks[needed].speaks_from)
+        new = spec.sdks[needed].new_releases
         ranges = (each.versions for each in beside if each.name == needed)
         if not any(each and each.is_disjoint(new) for each in ranges):
             return (

@@ -74,7 +74,12 @@ def _rules_of(check: str, spec: Spec) -> dict[str, Gist]:
             }
         case "stale-dependency":
             return {
-                name: Gist(f"{name} speaks {spec.name} from {each.speaks_from} on.", each.cite)
+                name: Gist(
+                    f"{name} speaks {spec.name} from {each.speaks_from} on."
+                    if each.speaks_from
+                    else f"{name} never speaks {spec.name}; {listed(each.successors)} replace it.",
+                    each.cite,
+                )
                 for name, each in spec.sdks.items()
             }
         case "stale-sdk-use":

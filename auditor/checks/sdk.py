@@ -94,6 +94,7 @@ def _story(use: Use) -> tuple[str, str]:
         "owner": rule.short_owner,
         "name": use.name or rule.name,
         "new": new,
+        "spelling": rule.new,
     }
     return (
         Template(row.effect or effect).safe_substitute(words),
@@ -103,6 +104,8 @@ def _story(use: Use) -> tuple[str, str]:
 
 def _reach(breakage: Breakage) -> str:
     admitted, doubt = breakage.admitted, breakage.uses[0].doubt
+    if breakage.rule.release.is_first:
+        return f"This is not certain: {doubt}." if doubt else "The package has no older release."
     if not admitted:
         return "No manifest says which release this code gets."
     reason = admitted.reasons[0]

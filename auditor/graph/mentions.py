@@ -143,6 +143,15 @@ def _entries(
         yield from _entries(part, graph, seen)
 
 
+def calls_given(value: ir.Syntax, graph: Graph) -> Iterator[ir.Call]:
+    """Those that take it as an argument, or in a record of options."""
+    ends = [value]
+    record = value.parent.parent if isinstance(value.parent, ir.Entry) else None
+    if graph.library.takes_options and isinstance(record, ir.Record):
+        ends += [record, *(site.end for site in graph.uses(record))]
+    return filter(None, map(nav.call_taking, ends))
+
+
 def may_be_given(call: ir.Syntax, name: str) -> bool:
     """A method that is only named, and called elsewhere, may be given anything."""
     if not isinstance(call, ir.Operation):

@@ -96,6 +96,7 @@ class Types:
                 return self._narrowed(node, self._defined(self._linker.definitions(node)))
             case ir.Get(is_attribute=True):
                 found = [t for owner in self.of(node.base) for t in self._member(owner, node.name)]
+                found += self._given(f"*.{node.name}")
                 return self._narrowed(node, found + list(self.of(node.default)))
             case ir.Get():
                 return self._generic(node) or self._narrowed(node, self._subscript(node))

@@ -29,8 +29,8 @@ class Manifest(Protocol):
     @property
     def problems(self) -> dict[str, UnreadableError]: ...
 
-    def is_locking(self, name: str) -> bool:
-        """Whether its lock holds for the package too, as a workspace's does for each member."""
+    def locked_for(self, name: str, folder: str) -> list[Dependency]:
+        """What its lock holds the package in that folder to, if that is a workspace's member."""
 
 
 class Member(Protocol):

@@ -7,9 +7,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta as Limits
 from msgspec import Struct, field, structs
+from packaging.ranges import VersionRange
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
+from auditor.base.dependencies import since
 from auditor.base.words import words_of
 
 _WIDEST_SPAN = 10_000
@@ -21,6 +23,7 @@ JSON_RPC_CODES = JSON_RPC_ERRORS[:-100]
 
 RoleName = Literal["server", "client", "proxy"]
 Transport = Literal["stdio", "http"]
+Constants = dict[str, int | str | tuple[str, ...]]
 Phrases = tuple[tuple[str, ...], ...]
 """Alternatives, each a set of word stems that must all occur in one name or message."""
 
@@ -119,8 +122,16 @@ class Era(Marks, frozen=True):
     drafts: tuple[str, ...] = ()
 
 
+class OptIn(Table, frozen=True):
+    """How code asks an SDK for the revision, where it otherwise speaks only older ones."""
+
+    names: tuple[str, ...] = ()
+    idle: tuple[str, ...] = ()
+
+
 class Sdk(Table, frozen=True):
-    speaks_from: str
+    speaks_from: str = ""
+    successors: tuple[str, ...] = ()
     registry: Literal["pypi", "npm"] = "pypi"
     final_from: str = ""
     latest: str = ""
@@ -129,13 +140,22 @@ class Sdk(Table, frozen=True):
     needs: dict[str, dict[str, str]] = {}
     uncapped: str = ""
     changes: tuple[str, ...] = ()
+    opt_in: OptIn | None = None
+    constants: Constants = {}
 
     def __post_init__(self) -> None:
-        for release in (self.speaks_from, self.final_from or "0"):
+        if bool(self.speaks_from) == bool(self.successors):
+            raise ValueError("give either `speaks-from` or `successors`")
+        for release in (self.speaks_from or "0", self.final_from or "0"):
             Version(release)
         for spans in self.needs.values():
             for specifiers in (*spans, *spans.values(), self.uncapped):
                 SpecifierSet(specifiers)
+
+    @property
+    def new_releases(self) -> VersionRange:
+        """From the first pre-release of the one that speaks the revision."""
+        return since(self.speaks_from) if self.speaks_from else VersionRange.empty()
 
 
 class Timeline(Table, frozen=True):
@@ -250,10 +270,15 @@ class Feature(Table, frozen=True):
     symbols: tuple[str, ...] = ()
     options: tuple[str, ...] = ()
     values: dict[str, tuple[str, ...]] = {}
-    fails_on: str = ""
+    fails_on: str | tuple[str, ...] = ()
     guards: tuple[str, ...] = ()
     instead_in_server: str = ""
+    instead_with: dict[str, str] = {}
     is_legacy_lane: bool = False
+
+    @property
+    def failing(self) -> tuple[str, ...]:
+        return (self.fails_on,) if isinstance(self.fails_on, str) else self.fails_on
 
 
 class Requirement(Table, frozen=True):
@@ -311,7 +336,7 @@ class Spec(Table, frozen=True, dict=True):
     errors: dict[str, Error] = {}
     neighbours: dict[str, Neighbour] = {}
     sdks: dict[str, Sdk] = {}
-    constants: dict[str, int | str | tuple[str, ...]] = {}
+    constants: Constants = {}
     methods: tuple[str, ...] = ()
     timeline: Timeline = Timeline()
     negotiation: Negotiation | None = None
@@ -336,7 +361,14 @@ class Spec(Table, frozen=True, dict=True):
     def for_registry(self, registry: str) -> "Spec":
         """Two registries may each have a package of one name."""
         sdks = {name: each for name, each in self.sdks.items() if each.registry == registry}
-        return self if len(sdks) == len(self.sdks) else structs.replace(self, sdks=sdks)
+        own = {name: value for each in sdks.values() for name, value in each.constants.items()}
+        features = self.features | {
+            rule: structs.replace(each, instead=advice)
+            for rule, each in self.features.items()
+            for sdk, advice in each.instead_with.items()
+            if sdk in sdks
+        }
+        return structs.replace(self, sdks=sdks, constants=self.constants | own, features=features)
 
     @cached_property
     def requests(self) -> tuple[str, ...]:
@@ -414,12 +446,11 @@ class Spec(Table, frozen=True, dict=True):
             if table := {"field": "results", "data": "errors"}.get(each.kind):
                 yield f"provisional.{rule}.under", table, each.under
         for name, sdk in self.sdks.items():
-            yield from (
-                (f"sdks.{name}", "sdks", each) for each in (*sdk.needs, sdk.same_as or name)
-            )
+            others = (*sdk.needs, *sdk.successors, sdk.same_as or name)
+            yield from ((f"sdks.{name}", "sdks", each) for each in others)
         for rule, feature in self.features.items():
-            if feature.fails_on:
-                yield f"features.{rule}.fails-on", "sdks", feature.fails_on
+            yield from ((f"features.{rule}.fails-on", "sdks", each) for each in feature.failing)
+            yield from ((f"features.{rule}.instead-with", "sdks", e) for e in feature.instead_with)
 
     @cached_property
     def cited(self) -> frozenset[str]:

@@ -37,10 +37,11 @@ class Inventory:
     @cached_property
     def locked(self) -> list[Dependency]:
         """By its own lock, or else by that of the workspace that it is a member of."""
-        locking = (each for each in self._above if each.manifest.is_locking(self.own.key))
-        if self.manifest.locked or not (outer := next(locking, None)):
-            return self.manifest.locked
-        return list(self._adopted(outer, outer.manifest.locked))
+        for outer in () if self.manifest.locked else self._above:
+            folder = seen_from(outer.folder, self.own.folder)
+            if entries := outer.manifest.locked_for(self.own.key, folder):
+                return list(self._adopted(outer, entries))
+        return self.manifest.locked
 
     def locate(self, dotted: str, importer: str, level: int = 0) -> str | None:
         """The path of the module of that name, as the importer would find it."""

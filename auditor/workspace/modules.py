@@ -135,6 +135,12 @@ class Modules:
         modules = self._select(mentioning, self._parts[part], near)
         return [node for module in modules for node in module.names.get(name, ())]
 
+    def keyed(self, name: str, part: Part, near: Filter | None = None) -> list[ir.Syntax]:
+        """Like `named`, and also a record's entries with that key, where options are given so."""
+        texts = self.strings(name, part, near) if self.language.library.takes_options else ()
+        entries = (each.parent for each in texts if isinstance(each.parent, ir.Entry))
+        return [*self.named(name, part, near), *(each for each in entries if each.name == name)]
+
     def holding(self, word: str) -> Sequence[Source]:
         return self._words[Part.ALL].holding(word.encode())
 

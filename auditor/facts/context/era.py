@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from auditor.base.dependencies import Dependency, since
+from auditor.base.dependencies import Dependency
 from auditor.facts.context.protocols import Protocols
+from auditor.graph import mentions
 from auditor.graph.places import Node, definitions_around
-from auditor.spec.model import Marks, Spec
+from auditor.spec.model import Marks, OptIn, Spec
 from auditor.workspace.modules import Modules, Part
 
 
@@ -20,6 +21,8 @@ class Era(Struct, frozen=True):
     is_declared: bool = False
     can_be_modern: bool = False
     """A method's name alone is not enough: with no version, no modern peer is ever served."""
+    unasked: frozenset[str] = frozenset()
+    """The SDKs that speak the revision only when asked to, and are not."""
 
     @property
     def name(self) -> str:
@@ -43,8 +46,16 @@ def infer_era(
     other_sdk: list[str] = []
     for each in sdks:
         reason = f"{each.source.path} requires {each.text}"
-        is_new = each.versions and each.versions.is_subset(since(spec.sdks[each.name].speaks_from))
-        (new_sdk if is_new else other_sdk).append(reason)
+        sdk = spec.sdks[each.name]
+        is_new = each.versions and each.versions.is_subset(sdk.new_releases)
+        if not (is_new and sdk.opt_in):
+            (new_sdk if is_new else other_sdk).append(reason)
+    asked = {
+        name: next(_askings(modules, name, sdk.opt_in), "")
+        for name, sdk in spec.sdks.items()
+        if sdk.opt_in
+    }
+    new_sdk += filter(None, asked.values())
     modern_sdk = next(_imports(modules, spec.modern.imports), "") or next(iter(new_sdk), "")
     modern = next(in_code(sorted(spec.modern_versions), spec.modern), "") or modern_sdk
     # An SDK that speaks the revision still serves older peers unasked.
@@ -54,7 +65,8 @@ def infer_era(
     keys = spec.meta.required if spec.meta else ()
     is_versioned = any(in_code([*sorted(spec.modern_versions), *keys], Marks()))
     can_be_modern = bool(modern) and (is_versioned or bool(modern_sdk) or not legacy)
-    return Era(modern, legacy, bool(modern_sdk), can_be_modern=can_be_modern)
+    unasked = frozenset(name for name, reason in asked.items() if not reason)
+    return Era(modern, legacy, bool(modern_sdk), can_be_modern=can_be_modern, unasked=unasked)
 
 
 def is_spoken_in_code(modules: Modules, spec: Spec, protocols: Protocols) -> bool:
@@ -70,7 +82,26 @@ def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
     def reason(named: list[str]) -> str:
         return f"the settings say that it speaks {named[0]}" if named else ""
 
-    return Era(reason(modern), reason(legacy), inferred.has_modern_sdk, True, bool(modern))
+    return structs.replace(
+        inferred,
+        modern=reason(modern),
+        legacy=reason(legacy),
+        is_declared=True,
+        can_be_modern=bool(modern),
+    )
+
+
+def _askings(modules: Modules, sdk: str, opt_in: OptIn) -> Iterator[str]:
+    """Options are often put together in another file than the one that imports the SDK."""
+    importers = (each.path for each in modules.importing([sdk]))
+    if modules.inventory.tests.issuperset(importers) and not modules.inventory.provides(sdk):
+        return
+    for name in opt_in.names:
+        for node in modules.keyed(name, Part.PRODUCTION):
+            value = getattr(node, "value", None)
+            is_idle = value and mentions.vocabulary(value) <= {*opt_in.idle, "", None}
+            if not is_idle and _is_taken_up(modules, node):
+                yield f"{_where(modules, node)} has {name}"
 
 
 def _literals(

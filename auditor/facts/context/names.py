@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from auditor.base.memo import memoized
 from auditor.base.source import Source
 from auditor.base.words import words_of
-from auditor.graph import Graph, places
+from auditor.graph import Graph, mentions, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.spec.model import Spec
@@ -104,6 +104,17 @@ class Names:
             if near
             else []
         )
+
+    def sdk_options(self, name: str, part: Part) -> list[tuple[Node, Node]]:
+        """Where an SDK's call is given an option of that name, each with its value."""
+        importers = self._modules.importing(self._sdks)
+        named = self._modules.keyed(name, part, importers.__contains__) if importers else []
+        return [
+            (option, value)
+            for option in named
+            if (value := getattr(option, "value", None))
+            if any(self.is_sdk_symbol(c.callee) for c in mentions.calls_given(value, self._graph))
+        ]
 
     def sdk_mentions(self, dotted: str, part: Part, *, is_anywhere: bool = False) -> list[Node]:
         """Where something that an SDK defines is named, through any alias."""

@@ -8,7 +8,7 @@ from operator import and_, or_
 from msgspec import Struct
 from packaging.ranges import VersionRange
 
-from auditor.base.dependencies import PLATFORMS, Dependency, Need, releases, since
+from auditor.base.dependencies import PLATFORMS, Dependency, Need, releases
 from auditor.base.memo import memoized
 from auditor.base.source import folders
 from auditor.spec.model import Spec
@@ -114,7 +114,7 @@ class Releases:
             entries = [each for each in (*pins, *self.locked) if each.home == folder]
             own = [each for each in entries if self.sdk_of(each) == sdk]
             held = [
-                (found.versions.is_disjoint(since(self._sdks[sdk].speaks_from)), each)
+                (found.versions.is_disjoint(self._sdks[sdk].new_releases), each)
                 for each in own or entries
                 if (found := self._together(sdk, [each]))
                 and not found.versions.is_disjoint(admitted)

@@ -36,10 +36,15 @@ def find_unreadable(modules: Modules, spec: Spec) -> list[Unreadable]:
     ]
     for path, problem in manifest.problems.items():
         words = modules.inventory.sources.get(path, manifest.files.get(path))
-        is_named = words and any(words.has_word(name.encode()) for name in spec.sdks)
+        is_named = words and any(_names(words, name) for name in spec.sdks)
         if is_named and path not in modules.problems:
             found.append(Unreadable(path, problem.line, problem.cause, True))
     for each in manifest.declared.dependencies:
         if each.problem and each.name in spec.sdks:
             found.append(Unreadable(each.source.path, each.place().line, each.problem, True))
     return found
+
+
+def _names(manifest: Source, sdk: str) -> bool:
+    """A scoped name is several words."""
+    return sdk.encode() in manifest.searchable if "/" in sdk else manifest.has_word(sdk.encode())

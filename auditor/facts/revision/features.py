@@ -54,6 +54,8 @@ class Features(Topic):
             rule, is_tried = use.rule, feature.guards and places.is_optional(use.node)
             is_guarded = is_tried or self._is_guarded(use.node, feature)
             lane = self.lanes.of(use.node) or (None if is_guarded else Lane.MODERN)
+            if rule.release.sdk in self.era.unasked:
+                lane = Lane.LEGACY
             symbol = f"{rule.short_owner}.{rule.name}".rstrip(".")
             yield FeatureUse(use.node, symbol, lane, rule.row.is_mild)
 
@@ -104,10 +106,9 @@ class Features(Topic):
             for node in self.names.sdk_mentions(symbol, Part.PRODUCTION, is_anywhere=is_member):
                 dotted, call = self.graph.outside_symbol(node), places.call_of(node)
                 if dotted.endswith(f".{symbol}") and not places.is_annotation(node):
+                    failing = set(feature.failing) - self.era.unasked
                     is_failing = (
-                        call
-                        and self.era.has_modern_sdk
-                        and dotted.partition(".")[0] == feature.fails_on
+                        call and self.era.has_modern_sdk and dotted.partition(".")[0] in failing
                     )
                     lane = self._lane(node, feature, is_sent=bool(call))
                     is_exposed = (
@@ -120,17 +121,10 @@ class Features(Topic):
 
     def _options(self, feature: Feature) -> Iterator[FeatureUse]:
         for name in (*feature.options, *feature.values):
-            for option in self.names.near_sdk(name, Part.PRODUCTION):
-                value = getattr(option, "value", None)
-                call = places.call_taking(value) if value else None
-                if call and self.names.is_sdk_symbol(call.callee):
-                    given, wanted = self.graph.origins(value), feature.values.get(name)
-                    if (
-                        not set(given.known).isdisjoint(wanted)
-                        if wanted
-                        else given.known != (None,)
-                    ):
-                        yield FeatureUse(option, name, self._lane(option, feature, is_sent=False))
+            for option, value in self.names.sdk_options(name, Part.PRODUCTION):
+                given, wanted = self.graph.origins(value), feature.values.get(name)
+                if not set(given.known).isdisjoint(wanted) if wanted else given.known != (None,):
+                    yield FeatureUse(option, name, self._lane(option, feature, is_sent=False))
 
     def _is_guarded(self, node: Node, feature: Feature) -> bool:
         """Whether a test on the way, or a handler around it, may be about the peer's era."""

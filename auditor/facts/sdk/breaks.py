@@ -91,6 +91,8 @@ class Breaks(Topic):
         return self.releases.admitted(use.rule.release.sdk, places.path_of(use.node))
 
     def exposure(self, use: Use) -> Exposure:
+        if use.rule.release.is_first:
+            return Exposure.REQUIRED
         new = since(use.rule.release.release)
         if not (admitted := self.admitted(use)):
             return Exposure.UNDECLARED

@@ -1,5 +1,6 @@
 """Where a module, a class or a package is named that a release changes or no longer has."""
 
+import re
 from collections.abc import Iterator
 
 from auditor.facts.context.releases import Releases
@@ -9,10 +10,12 @@ from auditor.graph.uses import Role
 from auditor.spec.sdk.catalog import Rule
 from auditor.spec.sdk.model import Kind
 
+_WORD = re.compile(rb"\w+")
+
 
 def gone_names(search: Search) -> Iterator[Use]:
     rules = search.catalog.of_kind("name")
-    paths = [{word.encode() for word in (*each.owner.split("."), each.name)} for each in rules]
+    paths = [set(_WORD.findall(f"{each.owner}.{each.name}".encode())) for each in rules]
     patchers = (search.modules.holding(each) for each in search.graph.library.patching)
     near = search.importers.union(*patchers)
     likely = {s for s in near if any(each <= s.identifiers for each in paths)}

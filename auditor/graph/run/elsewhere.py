@@ -97,8 +97,9 @@ class Elsewhere(Conditions):
         return self._defined[definition]
 
     def _imported(self, symbol: Namespace, node: ir.Syntax) -> Value | None:
-        is_known = symbol.package in self.outside.packages
-        match self.outside.constants.get(symbol.name) if is_known else None:
+        known = self.outside.constants if symbol.package in self.outside.packages else {}
+        member = ".".join(symbol.dotted.split(".")[-2:])
+        match known.get(member, known.get(symbol.name)):
             case tuple(values):
                 return Items(node, [(ALWAYS, self.constant(node, each)) for each in values])
             case int(value) | str(value):

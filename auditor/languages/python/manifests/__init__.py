@@ -80,10 +80,11 @@ class Manifest:
     def locked(self) -> list[Dependency]:
         return self._locks.dependencies
 
-    def is_locking(self, name: str) -> bool:
-        """Whether a lock at the top names the package, as a workspace's names each member."""
+    def locked_for(self, name: str, folder: str) -> list[Dependency]:
+        """All, if a lock at the top names the package, as a workspace's names each member."""
         own = (each for each in self._paths if locks.is_lock(each) and "/" not in each)
-        return any(f'"{name}"'.encode() in each.data for each in filter(None, map(self._open, own)))
+        texts = (each.data for each in filter(None, map(self._open, own)))
+        return self.locked if any(f'"{name}"'.encode() in each for each in texts) else []
 
     @property
     def problems(self) -> dict[str, UnreadableError]:
