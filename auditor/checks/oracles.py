@@ -22,6 +22,7 @@ def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:
         wire = min(values, key=_is_minor)
         name = wire.constant.name if wire.constant else ""
         leaning = facts.oracles.leaning(wire.node)
+        line = facts.modules.language.assertion(wire.pin(), facts.modules.of(wire.node).source)
         yield Report(
             at=(wire.node, "no test holds this value"),
             severity=Severity.NOTE if _is_minor(wire) else Severity.WARNING,
@@ -30,7 +31,7 @@ def tautological_test(facts: Facts, spec: Spec) -> Iterator[Report]:
                 f"in {counted(len(leaning), 'place')} and never state it, so they stay green even "
                 "if peers use another value."
             ),
-            advice=f"Add `{facts.modules.language.assertion(wire.pin())}` to a test.",
+            advice=f"Add `{line}` to a test.",
             rule=wire.rule,
             cite=wire.cite,
             uses=[(node, "leans on it") for node in leaning],

@@ -10,9 +10,11 @@ from auditor.cli.console import Command, open_surveys, output_to, tell
 @click.command(cls=Command, params=[options.OUTPUT, *options.PROJECT])
 @click.argument("path", type=Path, default=".")
 def pin(path: Path, output: Path | None, **flags: Any) -> None:
-    """Print a pytest module that pins your constants to the spec.
+    """Print a test that pins your constants to the spec.
 
-    Save it among your tests. It passes on released values and fails on stale ones.
+    It is for pytest, or for the runner that the package uses: vitest, jest, node:test or Deno.
+    Save it among your tests, or where its header says. It passes on released values and fails on
+    stale ones.
     """
     from auditor.output.pinning import pins_for
 

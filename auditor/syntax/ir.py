@@ -333,6 +333,8 @@ class File(Node):
     """A variable is there under each name that it can be imported by."""
     damaged: list[int] = []
     """Where each part starts that has a syntax error, and was read in pieces."""
+    exported: list[str] = []
+    """Those of `members` that it offers, in a language that hides the others."""
     path: str = ""  # set when linked
 
     def children(self) -> Sequence[Syntax]:

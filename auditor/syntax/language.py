@@ -123,5 +123,5 @@ class Language(Struct, frozen=True, kw_only=True):
     may_define: Callable[[Source, str], bool]
     """Whether the file's bytes allow that it defines a function of that name."""
     spell: Callable[[Change, Source], list[Edit]]
-    assertion: Callable[[Pin], str]
+    assertion: Callable[[Pin, Source], str]
     """The line by which a test holds a constant to its value."""

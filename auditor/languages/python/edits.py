@@ -4,9 +4,9 @@ import re
 
 from auditor.base.finding import Edit
 from auditor.base.source import Source
+from auditor.languages.edits import renamed, renumbered, respelled
 from auditor.syntax import ir
 from auditor.syntax.language import Change
-from auditor.syntax.navigation import find
 
 _EQUALITY = re.compile(r"[\s)]*(==|!=)\s*")
 _MEMBERSHIP = {"==": "in", "!=": "not in"}
@@ -18,11 +18,9 @@ def spell(change: Change, source: Source) -> list[Edit]:
         case "accept too":
             return _widened(node, new, source)
         case "rename" | "alias":
-            return _renamed(
-                node, old, new if change.kind == "rename" else f"{new} as {old}", source
-            )
+            return renamed(node, old, new if change.kind == "rename" else f"{new} as {old}", source)
         case "move":
-            return _renamed(getattr(node, "origin", None) or node, old, new, source)
+            return renamed(getattr(node, "origin", None) or node, old, new, source)
         case "via":
             return [Edit(source.path, node.end, node.end, f".{new}")]
         case "pass":
@@ -30,17 +28,8 @@ def spell(change: Change, source: Source) -> list[Edit]:
         case "leave open":
             return [Edit(source.path, node.start, node.end, "*_")]
     if isinstance(change.new, int):
-        return _renumbered(node, change.new, source)
-    return _respelled(node, old, new, source)
-
-
-def _renamed(node: ir.Syntax, old: str, new: str, source: Source) -> list[Edit]:
-    if isinstance(node, ir.Get | ir.Compare):
-        node = node.key if isinstance(node, ir.Get) else node.operands[0]
-    written = source.text[node.start : node.end]
-    if not (found := re.match(rf"""(['"]?){re.escape(old)}\b""", written)):
-        return []
-    return [Edit(source.path, node.start + found.end(1), node.start + found.end(), new)]
+        return renumbered(node, change.new, source)
+    return respelled(node, old, new, source)
 
 
 def _with_flag(call: ir.Syntax, name: str, source: Source) -> list[Edit]:
@@ -50,25 +39,6 @@ def _with_flag(call: ir.Syntax, name: str, source: Source) -> list[Edit]:
     if not others and source.text[at] != ")":
         return []
     return [Edit(source.path, at, at, f"{name}=True" + ", " * bool(others))]
-
-
-def _renumbered(literal: ir.Syntax, code: int, source: Source) -> list[Edit]:
-    if not isinstance(literal, ir.Literal) or not isinstance(literal.value, int):
-        return []
-    is_plain = re.fullmatch(r"-?\w+", source.text[literal.start : literal.end])
-    return [Edit(source.path, literal.start, literal.end, str(code))] if is_plain else []
-
-
-def _respelled(literal: ir.Syntax, old: str, new: str, source: Source) -> list[Edit]:
-    """Keeps the quotes, and a prefix that is put in front from elsewhere."""
-    written = source.text[literal.start : literal.end]
-    pieces = [each.value for each in find(ir.Literal, literal)]
-    tail = str(pieces[-1]) if pieces else ""
-    head = old.removesuffix(tail)
-    if not tail or not old.endswith(tail) or not new.startswith(head) or written.count(tail) != 1:
-        return []
-    start = literal.start + written.index(tail)
-    return [Edit(source.path, start, start + len(tail), new.removeprefix(head))]
 
 
 def _widened(old: ir.Syntax, code: str, source: Source) -> list[Edit]:

@@ -119,7 +119,7 @@ PYTHON = FrontEnd(
         module_word=module_word,
         may_define=lambda source, name: f"def {name}(".encode() in source.searchable,
         spell=spell,
-        assertion=assertion,
+        assertion=lambda pin, _: assertion(pin),
     ),
     suffixes=SUFFIXES,
     is_manifest=may_be_read,

@@ -16,6 +16,8 @@ class ModuleWalker(StatementWalker):
         super().__init__(text)
         self._aliases: dict[str, str] = {}
         """For each name that something is exported under, its own."""
+        self._offered: set[str] = set()
+        """The other names that are exported."""
         self.handlers |= {"import_statement": self._import, "export_statement": self._export}
         self._plain_member = self.lowerers["member_expression"]
         self.lowerers["member_expression"] = self._own_export
@@ -27,7 +29,8 @@ class ModuleWalker(StatementWalker):
         self.settle()
         known = self.top.variables
         exported = {name: known[own] for name, own in self._aliases.items() if own in known}
-        return ir.File(0, len(self.text), body, members=known | exported)
+        offered = sorted({*self._offered, *exported})
+        return ir.File(0, len(self.text), body, members=known | exported, exported=offered)
 
     def _imported(self, at: ir.Syntax, name: str, source: ir.Syntax, member: str = "") -> ir.Syntax:
         module, level = dotted_name(str(getattr(source, "value", "")))
@@ -66,6 +69,8 @@ class ModuleWalker(StatementWalker):
             block = self.statement(declaration)
             if block and has_keyword(node, "default"):
                 self._aliases["default"] = ir.name_of(block[0])
+            elif self.scope is self.top:
+                self._offered.update(map(ir.name_of, block))
             return block
         lists = [each for each in parts(node) if each.type in ("export_clause", "namespace_export")]
         if not lists and source:
@@ -88,6 +93,7 @@ class ModuleWalker(StatementWalker):
         if isinstance(value, ir.Name):
             self._aliases[name] = value.name
             return []
+        self._offered.add(name)
         variable = self.top.variables.setdefault(name, next(self.numbers))
         if isinstance(value, ir.Function | ir.Class):
             value.name, value.variable = name, variable
