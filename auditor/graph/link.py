@@ -52,7 +52,9 @@ class Linker:
             case ir.Get(is_attribute=True, name=name) if name:
                 if owners := self.owners(node.base):
                     return self.members(owners, name)
-                return self._namesake(name) if nav.is_callee(node) else ()
+                return self._held(node.base, name) or (
+                    self._namesake(name) if nav.is_callee(node) else ()
+                )
             case ir.Import():
                 namespace = self._namespace(node.module, nav.path_of(node), node.level)
                 return self.member(namespace, node.member) if node.member else (namespace,)
@@ -124,6 +126,8 @@ class Linker:
             own = self._follow(self._bound(module.tree, name))
             if found := own or self._starred(module.tree, name):
                 return found
+        if owner.path and name in self.library.wholes:
+            return (owner,)
         return (inner,) if inner.path or not owner.path else ()
 
     def bases(self, kind: ir.Class) -> list[Owner]:
@@ -157,6 +161,32 @@ class Linker:
             if getattr(getattr(store.target, "base", None), "variable", None) in receivers:
                 found.setdefault(store.name, []).append(store)
         return found
+
+    def _held(self, holder: ir.Syntax, name: str) -> Definitions:
+        """The functions that a record has under the name."""
+        records = self._records(holder) if self.library.has_plain_objects else ()
+        entries = (each for record in records for each in record.entries)
+        values = (e.value for e in entries if isinstance(e, ir.Entry) and e.name == name)
+        found = (each for value in values for each in (value, *self.definitions(value)))
+        return tuple(each for each in found if isinstance(each, ir.Function))
+
+    @memoized(())
+    def _records(self, node: ir.Syntax) -> tuple[ir.Record, ...]:
+        """Those that it is, names, or gives when it is called."""
+        sources: Iterable[object]
+        match node:
+            case ir.Record():
+                return (node,)
+            case ir.Bind():
+                sources = [node.value]
+            case ir.Call():
+                sources = [node.callee]
+            case ir.Function():
+                sources = nav.returns(node)
+            case _:
+                sources = self.definitions(node)
+        nodes = (each for each in sources if isinstance(each, ir.Syntax))
+        return tuple(dict.fromkeys(record for each in nodes for record in self._records(each)))
 
     @memoized(())
     def _namesake(self, name: str) -> Definitions:

@@ -206,6 +206,16 @@ def is_spread(node: Node) -> bool:
     return isinstance(node.parent, ir.Spread)
 
 
+def holder_of(node: Node) -> Definition | None:
+    """The variable that is given the node, or a choice between it and others."""
+    holder = next(p for _, p in nav.ancestry(node) if not isinstance(p, ir.Branch | ir.Logic))
+    return holder if isinstance(holder, ir.Bind) and isinstance(holder.target, ir.Name) else None
+
+
+def spread_into(node: Node) -> Node | None:
+    return node.parent.parent if isinstance(node.parent, ir.Spread) else None
+
+
 def joined_by(node: Node) -> Node:
     """The call that takes it alone, as one that joins a list into text does; or else itself."""
     call = call_taking(node)

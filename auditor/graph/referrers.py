@@ -19,6 +19,8 @@ class Referrers(Linker):
             assert isinstance(target, ir.Get)
             owners = (each for each in self.owners(target.base) if isinstance(each, ir.Class))
             return self._of_member(list(owners), definition, part)
+        if isinstance(definition.parent, ir.Entry):
+            return self._of_entry(definition, part)
         if isinstance(scope, ir.Class):
             return self._of_member([scope], definition, part)
         if isinstance(scope, ir.File) and definition.name in scope.members:
@@ -31,7 +33,7 @@ class Referrers(Linker):
     @memoized(())
     def callers(self, function: ir.Function) -> tuple[ir.Call, ...]:
         """Calling a class calls its constructor."""
-        names = list(self.references(function)) if function.name else []
+        names = [*(self.references(function) if function.name else [function])]
         if function.kind == "constructor" and isinstance(function.parent, ir.Class):
             names += self.references(function.parent)
         calls = (each.parent for each in names if nav.is_callee(each))
@@ -105,6 +107,13 @@ class Referrers(Linker):
 
         inherited = [each for each in self.members(kinds, name) if isinstance(each, Own)]
         return tuple(self._reading(self.modules.named(name, part, is_near), [member, *inherited]))
+
+    def _of_entry(self, method: Own, part: Part) -> tuple[ir.Syntax, ...]:
+        """A record's function is sought in its own file, and in those that may import that."""
+        own = self.modules.of(method).source
+        near = {own, *self.modules.mentioning([own])}
+        named = self.modules.named(method.name, part, near.__contains__)
+        return tuple(self._reading((each for each in named if isinstance(each, ir.Get)), [method]))
 
     def _reading(self, nodes: Iterable[ir.Syntax], wanted: Sequence[Own]) -> Iterator[ir.Syntax]:
         for node in nodes:

@@ -112,7 +112,11 @@ class Follower:
         self._in_callee: dict[tuple[ir.Parameter, tuple[object, ...]], list[Site]] = {}
 
     def sites(self, origin: ir.Syntax) -> tuple[Site, ...]:
-        if isinstance(origin, ir.Function) and origin.name:
+        if (
+            isinstance(origin, ir.Function)
+            and origin.name
+            and not isinstance(origin.parent, ir.Entry)
+        ):
             found = self._through(origin, self._readers(origin), _Carrier())
         else:
             found = self._follow(origin, _Carrier())
@@ -192,8 +196,9 @@ class Follower:
         if nav.is_written(read):
             return False
         key = self._constant(read.key)
-        is_fitting = not isinstance(slot, tuple) or key is None or key in slot
-        return is_fitting and not (read.is_attribute and nav.is_callee(read))
+        if read.is_attribute and nav.is_callee(read):
+            return self._linker.library.has_plain_objects and slot == (key,)
+        return not isinstance(slot, tuple) or key is None or key in slot
 
     def _is_enum_value(self, read: ir.Get) -> bool:
         return read.is_attribute and read.name == "value"

@@ -58,11 +58,17 @@ class Library(Struct, frozen=True, kw_only=True):
     showing: Collection[str]
     """Like those, but a program may also send a message that way."""
     posting: Collection[str]
+    intercepting: Collection[str]
+    """The words that show code which may change a request after it is posted."""
     bodies: Collection[str]
     """The named arguments that hold what is posted."""
     headers: str
     takes_options: bool
     """Those are the entries of a record, which is the last argument."""
+    has_plain_objects: bool
+    """A record's functions are its methods, and an empty record or list is true."""
+    wholes: Collection[str]
+    """The members that stand for their module, in a module that does not define them."""
     raising: Collection[str]
     """Calls that raise on a failing HTTP status."""
     statuses: Collection[str]

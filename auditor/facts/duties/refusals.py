@@ -127,7 +127,8 @@ class Refusals(Topic):
     def _never_written(self, error: Error, site: Site) -> tuple[str, ...]:
         """However a server builds an error that it raises, it must name the data's keys."""
         call = places.call_taking(site.operand)
-        if not call or not places.is_raised(call):
+        is_for_base = places.name_of(call) == self.graph.library.constructor
+        if not call or not (is_for_base or places.is_raised(call)):
             return ()
         is_server = any(map(self._dispatch.served, self.spec.methods)) or any(
             node for text in error.causes for node in self._causes(text)

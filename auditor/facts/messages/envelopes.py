@@ -208,6 +208,7 @@ class Envelopes(Topic):
         is_begun = any(name in self._spec_keys for name in fields.entries)
         reason = fields.opening if fields.is_callers or not is_begun else ""
         is_final = request.is_posted and not fields.is_shared and not fields.opening
+        is_final = is_final and not any(map(self.modules.holding, self.graph.library.intercepting))
         if not reason and not is_final and self._loose_writes(key, request):
             reason = "code that could not be followed to it writes that key"
         if reason and not self.modules.is_test(request.node):

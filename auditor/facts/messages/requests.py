@@ -83,8 +83,10 @@ class Requests(Topic):
         probes = {each.encode() for each in self.spec.methods if each in self.spec.modern.strings}
         keys = {key.lower().encode() for key in (self.spec.meta.required if self.spec.meta else ())}
 
+        verbs = (b"post", b"POST") if self.graph.library.takes_options else (b"post",)
+
         def is_near(source: Source) -> bool:
-            is_posting = source.has_word(b"post") and not signs.isdisjoint(source.strings)
+            is_posting = any(map(source.has_word, verbs)) and not signs.isdisjoint(source.strings)
             is_begun = not probes.isdisjoint(source.strings) or not keys.isdisjoint(source.strings)
             return is_posting or (
                 is_begun and b"jsonrpc" in source.strings and not keys <= source.strings

@@ -184,12 +184,12 @@ class Results(Topic):
         enveloped = []
         for guard, record in trace.records:  # grows as calls are entered
             keys = {getattr(each.key, "value", None) for each in record.writes}
-            shape = trace.record(record) if "result" in keys else None
+            shape = trace.record(record) if "result" in keys or keys >= {"jsonrpc", None} else None
             if shape and shape.entries.keys() & {"id", "jsonrpc"}:
                 entries = shape.entries.get("result", ())
                 enveloped += [(trace.both(guard, each.guard), each.value) for each in entries]
-                for _, value in enveloped[-len(entries) :]:
-                    trace.options(value)
+                for each in entries:
+                    trace.options(each.value)
         loose = [
             (g, r) for g, r in trace.records if r.node in self._marked and not self._fills_model(r)
         ]

@@ -126,13 +126,20 @@ class Shortfalls(Topic):
     def _by_method(self) -> Focus:
         return Focus(frozenset(self._results.marks), matters=self._results.matters)
 
+    def _is_for_known_results(self, record: Node | None) -> bool:
+        """Whether it has a name, and is only ever spread into results which were followed."""
+        holder = places.holder_of(record) if record else None
+        readers = self.graph.linker.references(holder) if holder else ()
+        known = {each.node for each in self._results.all}
+        return bool(readers) and all(places.spread_into(each) in known for each in readers)
+
     def _is_completing(self, write: Site) -> bool:
         """Whether it writes into a record from elsewhere, or into a part made for others."""
         record, field = places.record_around(write.end), self.spec.meta and self.spec.meta.field
         homes = (
             [self.graph.key_above(each.end) for each in self.graph.uses(record)] if record else []
         )
-        if homes and all(each == field for each in homes):
+        if (homes and all(each == field for each in homes)) or self._is_for_known_results(record):
             return False
         shapes = self.graph.about(write.container, lambda t, v: [t.record(v, is_far=False)])
         common = {*self._results.required, self.spec.meta and self.spec.meta.field} - {

@@ -1,7 +1,7 @@
 """The ways from a modern probe to the legacy handshake, and the answers that lead down them."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from http import HTTPStatus
 from itertools import takewhile
@@ -61,7 +61,7 @@ class Fallbacks(Topic):
         ]
 
     def __iter__(self) -> Iterator[Fallback | Doubt]:
-        found = list(self._within_functions())
+        found = list(self._within_functions()) or list(self._within_scripts())
         yield from found or self._unlinked()
 
     def _unlinked(self) -> Iterator[Doubt]:
@@ -98,6 +98,20 @@ class Fallbacks(Topic):
             )
             seen.update(callers)
             pending += callers
+
+    def _within_scripts(self) -> Iterator[Fallback | Doubt]:
+        """Where the top level of a file leads to both the probe and the handshake."""
+        steps = self._steps
+
+        def scopes(nodes: Iterable[Node], above: Iterable[places.Function]) -> list[places.Scope]:
+            calls = (call for each in above for call in self.graph.invocations(each))
+            return list(dict.fromkeys(map(places.scope_of, (*nodes, *calls))))
+
+        probing = scopes(steps.true_probes, steps.above_probes) if steps.true_probes else []
+        files = [each for each in probing if not each.parent]
+        for root in scopes(steps.handshakes, steps.above_handshakes) if files else ():
+            if root in files:
+                yield from self.graph.ask(root, self._focus, self._fallbacks) or ()
 
     @cached_property
     def _focus(self) -> Focus:

@@ -71,6 +71,8 @@ class Calls(Elsewhere):
         name = callee.node.name if isinstance(callee, Closure) else getattr(callee, "name", "")
         if name in self._lead_names or (isinstance(callee, Closure) and callee.frame):
             return True
+        if any(isinstance(v, Closure) and v.node in self.focus.leads for v in call.arguments):
+            return True
         if (
             self.is_aside
             or self.frame.detours >= self.focus.detours

@@ -65,6 +65,8 @@ class Conditions(Records):
                     return self.truth(self.settle(each), node)
                 case Symbol():
                     return self.test(each, "true", None, node)
+                case Record() | Items() if self.library.has_plain_objects:
+                    return ALWAYS
                 case Items(is_open=False):
                     return self.guards.either(guard for guard, _ in each.members)
                 case Record(kind=None) if not each.borrowers and all(w.key for w in each.writes):

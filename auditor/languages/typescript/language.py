@@ -11,6 +11,7 @@ from auditor.languages.typescript.manifests import Manifest, homes, is_manifest
 from auditor.languages.typescript.pins import assertion, pin_module
 from auditor.languages.typescript.resolver import Resolver, module_word, modules_named
 from auditor.languages.typescript.source import SUFFIXES
+from auditor.languages.typescript.specifiers import WHOLE
 from auditor.syntax.language import Language, Library
 
 _ERRORS = ("Error", "TypeError", "RangeError", "SyntaxError")
@@ -53,10 +54,13 @@ _LIBRARY = Library(
     },
     observing={"debug", "info", "warn", "trace", "typeof"},
     showing={"log", "error"},
-    posting={"fetch", "post", "Request", "request", "inject"},
+    posting={"fetch", "post", "Request", "request", "inject", "axios", "got", "ky"},
+    intercepting={"interceptors", "transformRequest", "beforeRequest"},
     bodies={"body", "json", "data", "payload"},
     headers="headers",
     takes_options=True,
+    has_plain_objects=True,
+    wholes=("default", WHOLE),
     raising=(),
     statuses={"status", "statusCode", "httpStatus"},
     successes={"ok"},
@@ -64,7 +68,8 @@ _LIBRARY = Library(
     responses=(),
     http_servers={
         *("createServer", "IncomingMessage", "FastifyRequest", "NextRequest", "writeHead"),
-        *("Hono", "Koa", "Fastify", "express.json", "express.Router", "Bun.serve", "Deno.serve"),
+        *("Hono", "Koa", "Fastify", "fastify", "express.json", "express.Router"),
+        *("Bun.serve", "Deno.serve"),
     },
     http_clients={"fetch", "axios", "undici", "got", "ky"},
     stdio_servers={"stdin"},

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from auditor.base.source import Source, word_table
-from auditor.languages.typescript.specifiers import package_of
+from auditor.languages.typescript.specifiers import WHOLE, package_of
 
 SUFFIXES = (".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs")
 
@@ -33,8 +33,10 @@ class ScriptSource(Source):
 
     @cached_property
     def identifiers(self) -> frozenset[bytes]:
-        """A default import names its member without the word."""
-        return frozenset([*self.searchable.translate(_ONLY_WORDS).split(), b"default"])
+        """A default import and a `require` name their member without a word."""
+        return frozenset(
+            [*self.searchable.translate(_ONLY_WORDS).split(), b"default", WHOLE.encode()]
+        )
 
     @cached_property
     def strings(self) -> frozenset[bytes]:

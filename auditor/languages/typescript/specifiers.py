@@ -7,6 +7,9 @@
 import posixpath
 import re
 
+WHOLE = "<module>"
+"""The member that `require` asks for: what a file puts in the place of all its exports."""
+
 _SUFFIX = re.compile(r"\.[cm]?[jt]sx?$")
 _REGISTRY = re.compile(r"^(?:npm|jsr):|(?<=[^/:])@[^/]*")
 _DOT = "\N{ONE DOT LEADER}"

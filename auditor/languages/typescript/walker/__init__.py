@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
-from auditor.languages.typescript.walker.modules import ModuleWalker
+from auditor.languages.typescript.walker.commonjs import CommonJsWalker
 from auditor.syntax import ir
 
 _WIDE = re.compile(r"[^\x01-\x7f]")
@@ -17,7 +17,7 @@ _IMPORTED_TYPE = re.compile(rb"(?<=typeof )import\([^()\n]*\)|import\([^()\n]*\)
 
 def lower_script(text: str, suffix: str) -> ir.File:
     root = _parse(text, suffix)
-    tree = ModuleWalker(text).file(root)
+    tree = CommonJsWalker(text).file(root)
     tree.comments = list(_directives(text, root))
     tree.damaged = list(_errors(root))
     return tree

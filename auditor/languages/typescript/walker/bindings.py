@@ -1,5 +1,7 @@
 """Calls, assignments and the patterns that they unpack into."""
 
+import re
+
 from tree_sitter import Node
 
 from auditor.languages.typescript.walker.expressions import ExpressionWalker
@@ -8,6 +10,7 @@ from auditor.languages.typescript.walker.schemas import simplify_schema
 from auditor.languages.typescript.walker.scopes import again, field, parts, span
 from auditor.syntax import ir
 
+_SEARCH = re.compile(r"/(\w+(?: \w+)+)/i?\.test")
 _PATTERNS = ("object_pattern", "array_pattern")
 _WITH_DEFAULT = ("assignment_pattern", "object_assignment_pattern")
 
@@ -45,7 +48,7 @@ class BindingWalker(ExpressionWalker):
                 at = each.start_byte
                 taken, inner = ir.Get(at, at, taken, ir.Literal(at, at, index)), each
             else:
-                key = self.key(field(each, "key") or field(each, "left") or each)
+                key = self.key(each, "left" if each.type in _WITH_DEFAULT else "key")
                 is_plain = isinstance(key, ir.Literal) and str(key.value).isidentifier()
                 absent = None if is_plain else ir.Literal(key.end, key.end, None)
                 taken = ir.Get(key.start, key.end, taken, key, is_plain, absent)
@@ -71,10 +74,8 @@ class BindingWalker(ExpressionWalker):
 
     def _augmented(self, node: Node) -> ir.Syntax:
         (start, end), sign = span(node), getattr(field(node, "operator"), "type", "")
-        target, value = (
-            self._target(field(node, "left") or node.children[0], ""),
-            self.part(node, "right"),
-        )
+        target = self._target(field(node, "left") or node.children[0], "")
+        value = self.part(node, "right")
         if sign in ("??=", "||=") and isinstance(target, ir.Get):
             return ir.Bind(start, end, target, value, if_absent=True)
         before = self.read(target.name if isinstance(target, ir.Name) else "", start, target.end)
@@ -105,22 +106,27 @@ class BindingWalker(ExpressionWalker):
         elif written and written.type == "import":
             callee = ir.Name(*span(written), "require")
         is_tagged = given is not None and given.type == "template_string"
-        arguments = [self.expression(given)] if is_tagged else self.each(given)
+        arguments = [self.expression(given)] if given and is_tagged else self.each(given)
         call = ir.Call(callee.start if denial else start, end, callee, arguments)
+        if phrase := self._phrase_sought(written, arguments):
+            return ir.Compare(start, end, ["in"], [phrase, *arguments])
         call.is_awaited = written is not None and written.type == "await_expression"
         made = simplify_schema(call, self.label, self.numbers)
         made = simplify_call(call) if made is call else made
         return ir.Logic(start, end, "not", [made]) if isinstance(denial, ir.Logic) else made
+
+    def _phrase_sought(self, callee: Node | None, arguments: list[ir.Syntax]) -> ir.Syntax | None:
+        """By `/plain words/i.test(text)`."""
+        found = callee and len(arguments) == 1 and _SEARCH.fullmatch(self.text, *span(callee))
+        return ir.Literal(*found.span(1), found[1]) if found else None
 
     def _new(self, node: Node) -> ir.Syntax:
         """A promise runs the function that it is given at once."""
         start, end = span(node)
         kind, outer = self.part(node, "constructor"), self.is_in_promise
         self.is_in_promise |= ir.name_of(kind) == "Promise"
-        call, self.is_in_promise = (
-            ir.Call(start, end, kind, self.each(field(node, "arguments"))),
-            outer,
-        )
+        call = ir.Call(start, end, kind, self.each(field(node, "arguments")))
+        self.is_in_promise = outer
         match call:
             case ir.Call(callee=ir.Name(name="Promise"), arguments=[ir.Function() as body]):
                 return ir.Other(start, end, [ir.Call(start, end, body, [])])

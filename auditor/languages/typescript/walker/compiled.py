@@ -1,12 +1,21 @@
-"""What a compiler makes of an enum or a namespace: a function that fills its one parameter."""
+"""What a compiler makes of an enum, a namespace or an async function, turned back."""
 
 from collections.abc import Iterator
 
 from auditor.syntax import ir
 
+ASYNC_HELPERS = ("__awaiter", "__async")
+
+
+def async_body(call: ir.Syntax) -> list[ir.Syntax]:
+    match call:
+        case ir.Call(arguments=[*_, ir.Function(body=body)]) if ir.name_of(call) in ASYNC_HELPERS:
+            return body
+    return []
+
 
 def as_enum(call: ir.Syntax, numbers: Iterator[int]) -> ir.Class | None:
-    """Its name is still to be given."""
+    """From a function that fills its one parameter. Its name is still to be given."""
     match call:
         case ir.Call(
             callee=ir.Function(parameters=[whole], body=body), arguments=[ir.Logic() | ir.Record()]

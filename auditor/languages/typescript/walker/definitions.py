@@ -5,12 +5,16 @@ from abc import abstractmethod
 from tree_sitter import Node
 
 from auditor.languages.typescript.walker.bindings import BindingWalker
-from auditor.languages.typescript.walker.scopes import field, has_keyword, parts, span
+from auditor.languages.typescript.walker.compiled import ASYNC_HELPERS
+from auditor.languages.typescript.walker.scopes import Scope, field, has_keyword, parts, span
 from auditor.syntax import ir
 
 FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _METHODS = ("method_definition", "abstract_method_signature")
 _MODIFIERS = ("accessibility_modifier", "readonly", "override_modifier")
+_COMPOUND_TYPES = (
+    *("type_annotation", "parenthesized_type", "union_type", "generic_type", "type_arguments"),
+)
 
 
 class DefinitionWalker(BindingWalker):
@@ -21,14 +25,18 @@ class DefinitionWalker(BindingWalker):
     @abstractmethod
     def statements(self, nodes: list[Node]) -> list[ir.Syntax]: ...
 
-    def function(self, node: Node, name: str = "", *, is_method: bool = False) -> ir.Function:
+    def function(
+        self, node: Node, name: str = "", *, holder: Scope | None = None, is_method: bool = False
+    ) -> ir.Function:
+        """`holder` is the scope of the object that it belongs to. `is_method` is for a class's."""
         start, end = span(node)
         made = ir.Function(
             start, end, name, [], [], [], self.annotation(field(node, "return_type"))
         )
         made.is_async = has_keyword(node, "async")
-        with self.inner(is_function=True):
-            if is_method or node.type != "arrow_function":
+        with self.inner(is_function=True) as scope:
+            scope.holder, scope.is_compiled_async = holder, _is_compiled_async(node)
+            if is_method or not (node.type == "arrow_function" or scope.is_compiled_async):
                 receiver = ir.Parameter(
                     start, start, "this", "receiver", variable=self.declare("this")
                 )
@@ -79,14 +87,8 @@ class DefinitionWalker(BindingWalker):
         if node.type in ("type_identifier", "identifier"):
             return self.name(node)
         if node.type == "nested_type_identifier" and (owner := field(node, "module")):
-            return ir.Get(start, end, self.expression(owner), self.key(field(node, "name")), True)
-        if node.type not in (
-            "type_annotation",
-            "parenthesized_type",
-            "union_type",
-            "generic_type",
-            "type_arguments",
-        ):
+            return ir.Get(start, end, self.expression(owner), self.key(node, "name"), True)
+        if node.type not in _COMPOUND_TYPES:
             return None
         match list(filter(None, map(self.annotation, parts(node)))):
             case [kind, argument] if node.type == "generic_type":
@@ -101,10 +103,9 @@ class DefinitionWalker(BindingWalker):
         for each in parts(node):
             if each.type == "decorator":
                 made.decorators += self.each(each)
-            for clause in parts(each) if each.type == "class_heritage" else ():
-                made.bases += (
-                    [self.part(clause, "value")] if clause.type == "extends_clause" else []
-                )
+            elif each.type == "class_heritage":
+                clauses = (clause for clause in parts(each) if clause.type == "extends_clause")
+                made.bases += [self.part(clause, "value") for clause in clauses]
         decorators: list[ir.Syntax] = []
         for each in parts(field(node, "body")):
             if each.type == "decorator":
@@ -118,14 +119,14 @@ class DefinitionWalker(BindingWalker):
         return made
 
     def _class_member(self, node: Node, owner: ir.Class) -> ir.Syntax:
-        key, value = self.key(field(node, "name")), field(node, "value")
+        key, value = self.key(node, "name"), field(node, "value")
         name = str(key.value) if isinstance(key, ir.Literal) else f"<{key.start}>"
         variable = owner.members.setdefault(name, next(self.numbers))
         if node.type not in _METHODS and not (value and value.type in FUNCTIONS):
             target = ir.Name(key.start, key.end, name, variable)
             with self.inner(is_function=True):
                 self.declare("this")
-                given = self.labelled(name, value) if value else None
+                given = self.value_of(node, name) if value else None
             return ir.Bind(*span(node), target, given, self.annotation(field(node, "type")))
         method = self.function(value or node, name, is_method=True)
         method.start, method.variable = node.start_byte, variable
@@ -142,7 +143,7 @@ class DefinitionWalker(BindingWalker):
         made = ir.Class(*span(node), name, [], [], [], is_enum=True, is_model=False)
         with self.inner() as scope:
             for each in parts(field(node, "body")):
-                key = self.key(field(each, "name") or each)
+                key = self.key(each, "name") if each.type != "string" else self.expression(each)
                 label = str(getattr(key, "value", ""))
                 target = ir.Name(key.start, key.end, label, self.declare(label))
                 made.body.append(ir.Bind(*span(each), target, self.part(each, "value")))
@@ -154,3 +155,10 @@ class DefinitionWalker(BindingWalker):
         with self.inner(is_function=True) as scope:
             made.body, made.members = self.statements(parts(field(node, "body"))), scope.variables
         return made
+
+
+def _is_compiled_async(function: Node) -> bool:
+    """As in `__awaiter(this, void 0, void 0, function* () { ... })`."""
+    call = function.type == "generator_function" and function.parent and function.parent.parent
+    callee = call and field(call, "function")
+    return bool(callee and (callee.text or b"").decode().rstrip(")").endswith(ASYNC_HELPERS))

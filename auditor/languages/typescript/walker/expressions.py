@@ -1,20 +1,22 @@
 """Expressions. A part that a syntax error left out is lowered as something unknown."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Callable
+from typing import get_args
 
 from tree_sitter import Node
 
-from auditor.languages.data.json import HOLE, holds_json, lower_text, number
-from auditor.languages.typescript.walker.scopes import Scopes, field, parts, span
+from auditor.languages.data.json import number
+from auditor.languages.typescript.walker.idioms import simplify_comparison
+from auditor.languages.typescript.walker.literals import lower_number, lower_string
+from auditor.languages.typescript.walker.scopes import Scope, Scopes, field, parts, span
 from auditor.syntax import ir
 
 _KEYWORDS = {"true": True, "false": False, "null": None, "undefined": None}
 _RELATIONS: dict[str, ir.Relation] = {
-    **dict.fromkeys(("==", "==="), "=="),
-    **dict.fromkeys(("!=", "!=="), "!="),
-    **{"<": "<", "<=": "<=", ">": ">", ">=": ">=", "in": "in"},  # noqa: PIE800
+    **{each: each for each in get_args(ir.Relation)},
+    "===": "==",
+    "!==": "!=",
 }
 _TRANSPARENT = (
     *("parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"),
@@ -24,10 +26,6 @@ _TYPES = {
     *("type_annotation", "type_arguments", "type_parameters", "ambient_declaration", "jsx_text"),
     *("interface_declaration", "type_alias_declaration", "function_signature", "hash_bang_line"),
 }
-_PRIMITIVES = {"string": "str", "number": "int", "boolean": "bool"}
-"""By the names that the graph has for them."""
-_ESCAPE = re.compile(r"\\(?:u\{(0*\w{1,5})\}|u([\da-fA-F]{4})|x([\da-fA-F]{2})|(.))", re.DOTALL)
-_ESCAPED = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
 
 
 class ExpressionWalker(Scopes):
@@ -38,12 +36,12 @@ class ExpressionWalker(Scopes):
         self.lowerers: dict[str, Callable[[Node], ir.Syntax]] = {
             **dict.fromkeys(("identifier", "shorthand_property_identifier", "this"), self.name),
             **dict.fromkeys(_KEYWORDS, lambda n: ir.Literal(*span(n), _KEYWORDS[n.type])),
-            **dict.fromkeys(_TRANSPARENT, lambda n: self.expression(next(iter(parts(n)), None))),
+            **dict.fromkeys(_TRANSPARENT, self.first),
             **dict.fromkeys(("string", "template_string"), self._string),
             "type_assertion": lambda node: self.expression(parts(node)[-1]),
             "super": lambda node: ir.Operation(*span(node), "super", []),
-            "number": self._number,
-            "member_expression": self._member,
+            "number": lambda node: lower_number(self.text, *span(node)),
+            "member_expression": self.member,
             "subscript_expression": self._subscript,
             "object": self._object,
             "array": lambda node: ir.Items(*span(node), self.each(node)),
@@ -53,20 +51,18 @@ class ExpressionWalker(Scopes):
             "ternary_expression": self._ternary,
             "sequence_expression": self._sequence,
             "await_expression": self._await,
-            "yield_expression": lambda n: ir.Exit(
-                *span(n), "yield", next(iter(self.each(n)), None)
-            ),
+            "yield_expression": self._yield,
         }
 
     @abstractmethod
-    def function(self, node: Node, name: str = "") -> ir.Function: ...
+    def function(
+        self, node: Node, name: str = "", *, holder: Scope | None = None
+    ) -> ir.Function: ...
 
     @abstractmethod
     def statement(self, node: Node) -> list[ir.Syntax]: ...
 
-    def expression(self, node: Node | None) -> ir.Syntax:
-        if node is None:
-            return ir.Other(0, 0, [])
+    def expression(self, node: Node) -> ir.Syntax:
         if lower := self.lowerers.get(node.type):
             return lower(node)
         inner = () if node.type in _TYPES else parts(node)
@@ -74,11 +70,15 @@ class ExpressionWalker(Scopes):
 
     def part(self, node: Node, name: str) -> ir.Syntax:
         found = field(node, name)
-        return self.expression(found) if found else ir.Other(node.end_byte, node.end_byte, [])
+        return self.expression(found) if found else _missing(node)
 
-    def labelled(self, label: str, node: Node | None) -> ir.Syntax:
+    def first(self, node: Node) -> ir.Syntax:
+        found = parts(node)
+        return self.expression(found[0]) if found else _missing(node)
+
+    def value_of(self, node: Node, label: str) -> ir.Syntax:
         outer, self.label = self.label, label or self.label
-        lowered, self.label = self.expression(node), outer
+        lowered, self.label = self.part(node, "value"), outer
         return lowered
 
     def each(self, node: Node | None) -> list[ir.Syntax]:
@@ -87,16 +87,17 @@ class ExpressionWalker(Scopes):
     def name(self, node: Node) -> ir.Syntax:
         return self.read(self.spelling(node), *span(node))
 
-    def key(self, node: Node | None) -> ir.Syntax:
+    def key(self, owner: Node, name: str) -> ir.Syntax:
         """Quoted or not, it is the same text. A private name is that without its sign."""
-        if node and "identifier" in node.type:
+        node = owner if "identifier" in owner.type else field(owner, name)
+        if not node:
+            return _missing(owner)
+        if "identifier" in node.type:
             return ir.Literal(*span(node), self.spelling(node).removeprefix("#"))
         return self.expression(node)
 
-    def _member(self, node: Node) -> ir.Syntax:
-        return ir.Get(
-            *span(node), self.part(node, "object"), self.key(field(node, "property")), True
-        )
+    def member(self, node: Node) -> ir.Get:
+        return ir.Get(*span(node), self.part(node, "object"), self.key(node, "property"), True)
 
     def _subscript(self, node: Node) -> ir.Syntax:
         """A key that is absent gives `undefined`, and throws nothing."""
@@ -107,55 +108,44 @@ class ExpressionWalker(Scopes):
             start, end, base, key, default=None if is_index else ir.Literal(end, end, None)
         )
 
-    def _number(self, node: Node) -> ir.Syntax:
-        digits = self.spelling(node).replace("_", "").removesuffix("n")
-        try:
-            return number(*span(node), int(digits, 0) if digits[1:2] in "xXoObB" else float(digits))
-        except ValueError:
-            return ir.Other(*span(node), [])
-
     def _string(self, node: Node) -> ir.Syntax:
-        start, end = span(node)
-        pieces: list[ir.Syntax] = []
-        at = start + 1
-        for hole in (each for each in node.named_children if each.type == "template_substitution"):
-            pieces += self._text(at, hole.start_byte)
-            pieces.append(
-                ir.Operation(*span(hole), "convert", self.each(hole) or [self.part(hole, "")])
-            )
-            at = hole.end_byte
-        pieces += self._text(at, end - 1)
-        holes = [each for each in pieces if not isinstance(each, ir.Literal)]
-        text = "".join(str(each.value) if isinstance(each, ir.Literal) else HOLE for each in pieces)
-        if not holes:
-            return lower_text(text, self.text, start, end)
-        if holds_json(text):
-            pieces = [lower_text(text, self.text, start, end), *holes]
-        return ir.Operation(start, end, "+", pieces)
-
-    def _text(self, start: int, end: int) -> list[ir.Syntax]:
-        text = _ESCAPE.sub(_unescaped, self.text[start:end]).encode(errors="replace").decode()
-        return [ir.Literal(start, end, text)] if text else []
+        holes = [
+            ir.Operation(*span(each), "convert", [self.first(each)])
+            for each in node.named_children
+            if each.type == "template_substitution"
+        ]
+        return lower_string(self.text, *span(node), holes)
 
     def _object(self, node: Node) -> ir.Syntax:
-        entries: list[ir.Syntax] = []
-        for each in parts(node):
-            if each.type == "pair":
-                key = self.key(field(each, "key"))
-                value = self.labelled(str(getattr(key, "value", "")), field(each, "value"))
-            elif each.type == "method_definition":
-                key, value = self.key(field(each, "name")), self.function(each)
-            elif each.type == "shorthand_property_identifier":
-                key, value = self.key(each), self.name(each)
-            else:
-                entries.append(self.expression(each))
-                continue
-            entries.append(ir.Entry(*span(each), key, value))
-        return ir.Record(*span(node), entries)
+        """Its methods know it as `this`, which is the constant that holds it if there is one."""
+        start, end = span(node)
+        with self.inner() as scope:
+            record = ir.Record(start, end, [self._entry(each, scope) for each in parts(node)])
+        if not scope.is_asked_for_this:
+            return record
+        if holder := _constant_holding(node):
+            scope.this = self.spelling(holder)
+            return record
+        scope.this = name = f"<{start}>"
+        variable = scope.variables[name] = next(self.numbers)
+        return ir.Bind(start, end, ir.Name(start, start, name, variable), record)
+
+    def _entry(self, node: Node, scope: Scope) -> ir.Syntax:
+        if node.type not in ("pair", "method_definition", "shorthand_property_identifier"):
+            return self.expression(node)
+        key = self.key(node, "key" if node.type == "pair" else "name")
+        name, written = str(getattr(key, "value", "")), field(node, "value") or node
+        if written.type in ("method_definition", "function_expression"):
+            value: ir.Syntax = self.function(written, holder=scope)
+        else:
+            value = self.value_of(node, name) if node.type == "pair" else self.name(node)
+        if isinstance(value, ir.Function) and name.isidentifier():
+            value.name, value.variable = name, next(self.numbers)
+        return ir.Entry(*span(node), key, value)
 
     def _spread(self, node: Node) -> ir.Syntax:
         """`...(test && more)` adds nothing where the test fails."""
-        (start, end), value = span(node), self.expression(next(iter(parts(node)), None))
+        (start, end), value = span(node), self.first(node)
         if isinstance(value, ir.Logic) and value.operator == "and":
             more = value.operands.pop()
             test = value if len(value.operands) > 1 else value.operands[0]
@@ -180,7 +170,7 @@ class ExpressionWalker(Scopes):
             return ir.Operation(start, end, "instance-of", [left, right])
         if sign not in _RELATIONS:
             return ir.Other(start, end, [left, right])
-        return _comparison(ir.Compare(start, end, [_RELATIONS[sign]], [left, right]))
+        return simplify_comparison(ir.Compare(start, end, [_RELATIONS[sign]], [left, right]))
 
     def _unary(self, node: Node) -> ir.Syntax:
         (start, end), operand = span(node), self.part(node, "argument")
@@ -215,42 +205,25 @@ class ExpressionWalker(Scopes):
         effects = [each for each in before if not isinstance(each, ir.Literal)]
         return ir.Operation(*span(node), "convert", [last, *effects]) if effects else last
 
+    def _yield(self, node: Node) -> ir.Syntax:
+        if self.scope.function.is_compiled_async:
+            return self._await(node)
+        return ir.Exit(*span(node), "yield", self.first(node) if parts(node) else None)
+
     def _await(self, node: Node) -> ir.Syntax:
-        awaited = self.expression(next(iter(parts(node)), None))
+        awaited = self.first(node)
         if isinstance(awaited, ir.Call):
             awaited.is_awaited = True
         return awaited
 
 
-def _comparison(test: ir.Compare) -> ir.Syntax:
-    """With what `typeof` and `indexOf` are asked for."""
-    start, end, [relation] = test.start, test.end, test.relations
-    found: ir.Syntax
-    match test.operands:
-        case [
-            ir.Call(callee=ir.Name(name="typeof"), arguments=[value]),
-            ir.Literal(value=str(kind)),
-        ]:
-            if kind in _PRIMITIVES:
-                kinds = ir.Name(end, end, _PRIMITIVES[kind])
-                found = ir.Operation(start, end, "instance-of", [value, kinds])
-            else:
-                is_absence = (kind == "undefined") == (relation == "==")
-                nothing = ir.Literal(end, end, None)
-                return ir.Compare(start, end, ["==" if is_absence else "!="], [value, nothing])
-            return found if relation == "==" else ir.Logic(start, end, "not", [found])
-        case [
-            ir.Call(callee=ir.Get(name="indexOf", base=whole), arguments=[member]),
-            ir.Literal(value=edge),
-        ]:
-            if (relation, edge) in (("!=", -1), (">", -1), (">=", 0), ("==", -1), ("<", 0)):
-                is_absent = relation in ("==", "<")
-                return ir.Compare(start, end, ["not in" if is_absent else "in"], [member, whole])
-    return test
+def _constant_holding(node: Node) -> Node | None:
+    holder = node.parent
+    while holder and holder.type in _TRANSPARENT:
+        holder = holder.parent
+    name = holder and holder.type == "variable_declarator" and field(holder, "name")
+    return name if name and name.type == "identifier" else None
 
 
-def _unescaped(found: re.Match[str]) -> str:
-    if found[4] is not None:
-        return _ESCAPED.get(found[4], found[4])
-    digits = found[1] or found[2] or found[3]
-    return chr(int(digits, 16)) if re.fullmatch(r"[\da-fA-F]+", digits) else found[0]
+def _missing(owner: Node) -> ir.Syntax:
+    return ir.Other(owner.end_byte, owner.end_byte, [])

@@ -1,7 +1,8 @@
 """The many spellings of one idea in JavaScript's library, each reduced to a single node."""
 
+from auditor.languages.typescript.walker.promises import simplify_promise
+from auditor.languages.typescript.walker.scopes import bound, own_variable
 from auditor.syntax import ir
-from auditor.syntax.navigation import within
 
 _SAME = {
     *("Object.freeze", "Object.seal", "Promise.resolve", "expect.objectContaining"),
@@ -19,7 +20,12 @@ _METHODS: dict[str, ir.Operator] = {
     "entries": "pairs",
     "values": "values",
 }
+_MERGING = ("Object.assign", "__assign", "__spreadValues", "__spreadProps")
 _SETTERS = ("set", "setHeader", "append", "header")
+_PRIMITIVES = {"string": "str", "number": "int", "boolean": "bool"}
+"""By the names that the graph has for them."""
+_FOUND_AT = {("!=", -1): True, (">", -1): True, (">=", 0): True, ("==", -1): False, ("<", 0): False}
+"""What each test of `indexOf` says."""
 
 
 def written_name(callee: ir.Syntax) -> str:
@@ -48,7 +54,9 @@ def simplify_call(call: ir.Call) -> ir.Syntax:
             return ir.Exit(start, end, "raise", error)
         case "Promise.race", [ir.Items(items=[first, *others])]:  # against a deadline, mostly
             return ir.Operation(start, end, "convert", [first, *others], "race")
-        case "Object.assign", [_, _, *_]:
+        case _, [ir.Record(), _, *_] if name in _MERGING:
+            return ir.Record(start, end, [e for each in arguments for e in _as_entries(each)])
+        case _, [_, _, *_] if name in _MERGING:
             return ir.Operation(start, end, "|", arguments)
         case "Object.hasOwn", [whole, key]:
             return ir.Compare(start, end, ["in"], [key, whole])
@@ -78,21 +86,14 @@ def _method(call: ir.Call, callee: ir.Get) -> ir.Syntax:
         case "concat", [_, *_]:
             return ir.Operation(start, end, "+", [base, *call.arguments])
         case "bind", [ir.Name(name="this"), *given]:
-            return (
-                ir.Operation(start, end, "partial", [ir.Call(start, end, base, given)])
-                if given
-                else base
-            )
+            partial = ir.Operation(start, end, "partial", [ir.Call(start, end, base, given)])
+            return partial if given else base
         case "call", [ir.Name(name="this"), *given]:
             return ir.Call(start, end, base, given)
-        case "finally", [cleanup]:
-            return ir.Operation(start, end, "convert", [base, cleanup], name)
-        case "then", [ir.Function() as taking]:
-            return ir.Call(start, end, taking, [base])
-        case "catch", [ir.Function() as handling]:
-            return _attempt(call, base, handling)
-        case "then", [ir.Function() as taking, ir.Function() as handling]:
-            return _attempt(call, ir.Call(start, taking.end, taking, [base]), handling)
+        case "then" | "catch" | "finally", _:
+            return simplify_promise(call, base)
+        case "set" | "send", _ if posting := _chained_posting(call, base):
+            return posting
         case "map" | "some" | "every" | "filter" | "find", [ir.Function() as each]:
             return _comprehension(call, base, each) or call
     return call
@@ -114,11 +115,9 @@ def simplify_statement(node: ir.Syntax) -> ir.Syntax:
             return ir.Operation(start, end, "merge", [base, ir.Items(start, end, added)])
         case ir.Call(callee=ir.Get(base=base, name="forEach"), arguments=[ir.Function() as each]):
             member = ir.Operation(base.start, base.end, "each", [base])
-            first = ir.Bind(start, start, _scratch(node, start), member)
+            first = ir.Bind(start, start, own_variable(node, start), member)
             return ir.Loop(
-                start,
-                end,
-                [first, ir.Call(start, end, each, [_scratch(node, end)])],
+                start, end, [first, ir.Call(start, end, each, [own_variable(node, end)])]
             )
         case ir.Logic(operands=[ir.Try() as attempt, _]):
             return attempt
@@ -128,43 +127,62 @@ def simplify_statement(node: ir.Syntax) -> ir.Syntax:
     return node
 
 
-def without_handler(node: ir.Syntax) -> list[ir.Syntax]:
-    """Within a promise that a reply settles, `send(...).catch(...)` hears of no reply."""
-    match node:
-        case (
-            ir.Logic(operands=[ir.Try(body=[ir.Bind(value=sent)], handlers=[handler]), _])
-            | ir.Call(
-                callee=ir.Function(body=[ir.Try(body=[ir.Exit(value=sent)], handlers=[handler])])
-            )
-        ):
-            later = ir.Function(handler.start, handler.end, "", [], [], handler.body)
-            return [sent, later] if sent else []
-    return []
+def simplify_comparison(test: ir.Compare) -> ir.Syntax:
+    """With what `typeof` and `indexOf` are asked for."""
+    start, end, [relation], [left, right] = test.start, test.end, test.relations, test.operands
+    if isinstance(left, ir.Literal) and relation in ("==", "!="):
+        left, right = right, left
+    match left, right:
+        case ir.Call(callee=ir.Name(name="typeof"), arguments=[value]), ir.Literal(value=str(kind)):
+            return _type_test(test, value, kind)
+        case ir.Call(callee=ir.Get(name="indexOf", base=whole), arguments=[member]), ir.Literal():
+            if (is_found := _FOUND_AT.get((relation, getattr(right, "value", 1)))) is not None:
+                return ir.Compare(start, end, ["in" if is_found else "not in"], [member, whole])
+    return test
 
 
-def _attempt(call: ir.Call, tried: ir.Syntax, handling: ir.Function) -> ir.Syntax:
-    """A promise with a handler is a `try`. It stays in its function, unless it returns early."""
-    start, end = call.start, call.end
-    taken = [_bound(p, ir.Operation(p.end, p.end, "caught", [])) for p in handling.parameters[:1]]
-    handler = ir.Handler(handling.start, handling.end, [], [*taken, *handling.body])
-    exits = [e for e in within(handling) if isinstance(e, ir.Exit) and e.kind == "return"]
-    if exits not in ([], handling.body[-1:]):
-        attempt = ir.Try(start, end, [ir.Exit(start, tried.end, "return", tried)], [handler], [])
-        return ir.Call(start, end, ir.Function(start, end, "", [], [], [attempt]), [])
-    given = handler.body.pop().children() if exits else ()
-    instead = given[0] if given else ir.Literal(end, end, None)
-    handler.body.append(
-        ir.Bind(instead.start, handling.end, _scratch(call, instead.start), instead)
+def _type_test(test: ir.Compare, value: ir.Syntax, kind: str) -> ir.Syntax:
+    start, end, is_equal = test.start, test.end, test.relations == ["=="]
+    if kind in _PRIMITIVES:
+        found = ir.Operation(
+            start, end, "instance-of", [value, ir.Name(end, end, _PRIMITIVES[kind])]
+        )
+        return found if is_equal else ir.Logic(start, end, "not", [found])
+    is_absence = (kind == "undefined") == is_equal
+    return ir.Compare(
+        start, end, ["==" if is_absence else "!="], [value, ir.Literal(end, end, None)]
     )
-    attempt = ir.Try(
-        start, end, [ir.Bind(start, tried.end, _scratch(call, start), tried)], [handler], []
-    )
-    return ir.Logic(start, end, "or", [attempt, _scratch(call, end)])
 
 
-def _scratch(owner: ir.Syntax, at: int) -> ir.Name:
-    """A variable of the node's own. No name in the source has a negative number."""
-    return ir.Name(at, at, f"<{owner.end}>", -owner.end)
+def _chained_posting(step: ir.Call, posting: ir.Syntax) -> ir.Call | None:
+    """`post(url).set(name, value).send(body)` becomes `post(url, { headers, body })`."""
+    if not isinstance(posting, ir.Call) or ir.name_of(posting) != "post":
+        return None
+    at, end = posting.end, step.end
+    if len(posting.arguments) == 1:
+        headers = ir.Entry(at, at, ir.Literal(at, at, "headers"), ir.Record(at, at, []))
+        posting.arguments.append(ir.Record(at, at, [headers]))
+    match posting.arguments:
+        case [
+            _,
+            ir.Record(
+                entries=[ir.Entry(name="headers", value=ir.Record() as named), *_]
+            ) as options,
+        ]:
+            pass
+        case _:
+            return None
+    match ir.name_of(step), step.arguments:
+        case "set", [name, value]:
+            named.entries.append(ir.Entry(name.start, value.end, name, value))
+        case "set", [several]:
+            named.entries += _as_entries(several)
+        case "send", [body]:
+            options.entries.append(ir.Entry(at, end, ir.Literal(at, at, "body"), body))
+        case _:
+            return None
+    posting.end = end
+    return posting
 
 
 def _comprehension(call: ir.Call, source: ir.Syntax, each: ir.Function) -> ir.Syntax | None:
@@ -175,7 +193,7 @@ def _comprehension(call: ir.Call, source: ir.Syntax, each: ir.Function) -> ir.Sy
             isinstance(statement, ir.Bind) for statement in unpacked
         ):
             body = [
-                _bound(member, ir.Operation(source.start, source.end, "each", [source])),
+                bound(member, ir.Operation(source.start, source.end, "each", [source])),
                 *unpacked,
                 value,
             ]
@@ -188,11 +206,6 @@ def _comprehension(call: ir.Call, source: ir.Syntax, each: ir.Function) -> ir.Sy
         return ir.Call(start, end, ir.Name(start, start, name), [loop])
     operators: dict[str, ir.Operator] = {"some": "any", "every": "all"}
     return ir.Operation(start, end, operators[name], [loop], name) if name in operators else loop
-
-
-def _bound(parameter: ir.Parameter, value: ir.Syntax) -> ir.Syntax:
-    target = ir.Name(parameter.start, parameter.end, parameter.name, parameter.variable)
-    return ir.Bind(parameter.start, parameter.end, target, value)
 
 
 def _as_entries(argument: ir.Syntax) -> list[ir.Syntax]:

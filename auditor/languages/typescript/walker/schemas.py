@@ -13,12 +13,9 @@ def simplify_schema(call: ir.Call, label: str, numbers: Iterator[int]) -> ir.Syn
     """`label` is the name or the key that the schema is given."""
     match _plain_name(call), call.arguments:
         case "literal", [value] if _root(call) in _LIBRARIES or isinstance(call.callee, ir.Name):
-            subject = ir.Other(value.start, value.start, [])
-            return (
-                ir.Compare(call.start, call.end, ["=="], [subject, value])
-                if _is_number(value)
-                else call
-            )
+            if _is_number(value):
+                subject = ir.Other(value.start, value.start, [])
+                return ir.Compare(call.start, call.end, ["=="], [subject, value])
         case name, [ir.Record(entries=entries) as shape, *rest] if _describes(name, entries):
             model = ir.Class(
                 shape.start, shape.end, label, [], [ir.Name(call.start, call.start, "Schema")], []
@@ -49,14 +46,8 @@ def _field(entry: ir.Entry, model: ir.Class, variable: int) -> ir.Syntax:
     default = ir.Literal(entry.end, entry.end, None) if is_lenient else None
     target = ir.Name(key.start, key.end, name, model.members.setdefault(name, variable))
     alias = None if entry.name.isidentifier() else key
-    return ir.Bind(
-        entry.start,
-        entry.end,
-        target,
-        default,
-        ir.Other(entry.value.start, entry.end, [entry.value]),
-        alias,
-    )
+    annotation = ir.Other(entry.value.start, entry.end, [entry.value])
+    return ir.Bind(entry.start, entry.end, target, default, annotation, alias)
 
 
 def _calls(node: ir.Syntax) -> Iterator[ir.Call]:

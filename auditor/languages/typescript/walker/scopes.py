@@ -14,6 +14,19 @@ class Scope:
         self.outer = outer
         self.function: Scope = self if is_function or not outer else outer.function
         self.variables: dict[str, int] = {}
+        self.holder: Scope | None = None
+        """For a method of an object, the scope of that object."""
+        self.is_compiled_async = False
+        """In such a function, `yield` stands for `await`."""
+        self.is_asked_for_this = False
+        self.this = ""
+        """For an object whose methods ask for it, the name that stands for it."""
+
+    def binding(self, name: str) -> "Scope | None":
+        scope: Scope | None = self
+        while scope and name not in scope.variables:
+            scope = scope.outer
+        return scope
 
 
 class Scopes:
@@ -38,6 +51,8 @@ class Scopes:
         return scope.variables.setdefault(name, next(self.numbers))
 
     def read(self, name: str, start: int, end: int) -> ir.Name:
+        if name == "this" and (method := self.scope.binding(name)) and method.holder:
+            method.holder.is_asked_for_this = True
         self._unsettled.append((node := ir.Name(start, end, name), self.scope))
         return node
 
@@ -47,9 +62,9 @@ class Scopes:
 
     def settle(self) -> None:
         for name, start in self._unsettled:
-            scope: Scope | None = start
-            while scope and name.name not in scope.variables:
-                scope = scope.outer
+            scope = start.binding(name.name)
+            if name.name == "this" and scope and scope.holder:
+                name.name, scope = scope.holder.this, scope.holder.binding(scope.holder.this)
             name.variable = scope.variables[name.name] if scope else 0
 
 
@@ -72,3 +87,14 @@ def has_keyword(node: Node, word: str) -> bool:
 def again(name: ir.Name, at: int) -> ir.Name:
     """Another read of a scratch variable."""
     return ir.Name(at, at, name.name, name.variable)
+
+
+def own_variable(owner: ir.Syntax, at: int) -> ir.Name:
+    """A variable of the node's own. No name in the source has a negative number."""
+    return ir.Name(at, at, f"<{owner.end}>", -owner.end)
+
+
+def bound(parameter: ir.Parameter, value: ir.Syntax) -> ir.Syntax:
+    """For a callback whose body is taken out of it."""
+    target = ir.Name(parameter.start, parameter.end, parameter.name, parameter.variable)
+    return ir.Bind(parameter.start, parameter.end, target, value)

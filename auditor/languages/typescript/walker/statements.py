@@ -5,16 +5,17 @@ from functools import partial
 
 from tree_sitter import Node
 
-from auditor.languages.typescript.walker.compiled import as_enum, enum_name
+from auditor.languages.typescript.walker.compiled import as_enum, async_body, enum_name
 from auditor.languages.typescript.walker.definitions import FUNCTIONS, DefinitionWalker
-from auditor.languages.typescript.walker.idioms import simplify_statement, without_handler
-from auditor.languages.typescript.walker.scopes import again, field, parts, span
+from auditor.languages.typescript.walker.idioms import simplify_statement
+from auditor.languages.typescript.walker.promises import without_handler
+from auditor.languages.typescript.walker.scopes import field, parts, span
+from auditor.languages.typescript.walker.switches import Case, lower_switch
 from auditor.languages.typescript.walker.testing import as_claim, as_test
 from auditor.syntax import ir
 from auditor.syntax.navigation import always_exits
 
 Block = list[ir.Syntax]
-_MOST_CHAINED_CASES = 100
 
 
 class StatementWalker(DefinitionWalker):
@@ -35,9 +36,7 @@ class StatementWalker(DefinitionWalker):
             "labeled_statement": lambda node: self._clause(node, "body"),
             "ERROR": lambda node: self.statements(parts(node)),
             "return_statement": self._return,
-            "throw_statement": lambda n: [
-                ir.Exit(*span(n), "raise", next(iter(self.each(n)), None))
-            ],
+            "throw_statement": lambda node: [ir.Exit(*span(node), "raise", self.first(node))],
             "break_statement": lambda node: [ir.Exit(*span(node), "break")],
             "continue_statement": lambda node: [ir.Exit(*span(node), "continue")],
             "if_statement": self._if,
@@ -72,14 +71,15 @@ class StatementWalker(DefinitionWalker):
         match block := super().result(node):
             case [ir.Exit(value=value)] if value and (claim := as_claim(value)):
                 return [claim]
+            case [ir.Exit(value=value)] if value and (body := async_body(value)):
+                return body
         return block
 
     def _return(self, node: Node) -> Block:
         block = [each for value in parts(node)[:1] for each in self.result(value)]
-        if block and isinstance(block[0], ir.Exit):
+        if len(block) == 1 and isinstance(block[0], ir.Exit):
             block[0].start = node.start_byte
-            return block
-        return [*block, ir.Exit(*span(node), "return")]
+        return block if always_exits(block) else [*block, ir.Exit(*span(node), "return")]
 
     def _block(self, node: Node) -> Block:
         with self.inner():
@@ -107,7 +107,7 @@ class StatementWalker(DefinitionWalker):
         if name and not value and keyword == "var":
             self.declare(name, is_hoisted=True)
             return []
-        given = self.labelled(name, value) if value else ir.Literal(end, end, None)
+        given = self.value_of(node, name) if value else ir.Literal(end, end, None)
         given = as_enum(given, self.numbers) or given
         if name and isinstance(given, ir.Function | ir.Class) and value:
             given.start = start if value.type in FUNCTIONS else given.start
@@ -130,48 +130,15 @@ class StatementWalker(DefinitionWalker):
         ]
 
     def _switch(self, node: Node) -> Block:
-        """Stacked labels are one test. A case that runs on into the next is taken to end there."""
-        (start, end), value = span(node), self.part(node, "value")
+        value = self.part(node, "value")
         with self.inner():
-            subject = None if isinstance(value, ir.Literal) else self.scratch(start)
-            cases, otherwise = self._cases(parts(field(node, "body")), subject)
-        is_left_early = any(map(_breaks, (*cases, *otherwise)))
-        chain = otherwise
-        for at, case in reversed(list(enumerate(cases))):
-            case.otherwise, case.end = ([], case.end) if at > _MOST_CHAINED_CASES else (chain, end)
-            chain = [case, *chain] if at > _MOST_CHAINED_CASES else [case]
-        if is_left_early:
-            once = [*chain, ir.Exit(end, end, "break")]
-            chain = [
-                ir.Loop(
-                    start, end, [ir.Branch(start, end, ir.Literal(start, start, True), once, [])]
-                )
-            ]
-        return [ir.Bind(start, value.end, subject, value), *chain] if subject else chain
+            cases = [self._case(each) for each in parts(field(node, "body"))]
+            return lower_switch(*span(node), value, cases, self.scratch)
 
-    def _cases(self, nodes: list[Node], subject: ir.Name | None) -> tuple[list[ir.Branch], Block]:
-        cases, otherwise, tests, is_default = [], Block(), Block(), False
-        for node in nodes:
-            if label := field(node, "value"):
-                wanted = self.expression(label)
-                operands = [again(subject, wanted.start), wanted] if subject else []
-                tests.append(
-                    ir.Compare(wanted.start, wanted.end, ["=="], operands) if subject else wanted
-                )
-            is_default |= node.type == "switch_default"
-            written = node.children_by_field_name("body") or parts(node) * node.is_error
-            if not (body := self.statements(written)) and node is not nodes[-1]:
-                continue
-            if body and isinstance(body[-1], ir.Exit) and body[-1].kind == "break":
-                body.pop()
-            if is_default or not tests:
-                otherwise += [*tests, *body]
-            else:
-                first, last = tests[0], tests[-1]
-                test = ir.Logic(first.start, last.end, "or", tests) if tests[1:] else first
-                cases.append(ir.Branch(first.start, node.end_byte, test, body, []))
-            tests, is_default = [], False
-        return cases, otherwise
+    def _case(self, node: Node) -> Case:
+        label = self.part(node, "value") if field(node, "value") else None
+        written = parts(node) if node.is_error else node.children_by_field_name("body")
+        return Case(node.end_byte, label, self.statements(written))
 
     def _try(self, node: Node) -> Block:
         body, handlers = self._clause(node, "body"), []
@@ -197,8 +164,12 @@ class StatementWalker(DefinitionWalker):
             before, written = self._clause(node, "initializer"), field(node, "condition")
             if written and written.type == "expression_statement":
                 written = next(iter(parts(written)), None)
-            is_endless = not written or written.type in ("empty_statement", ";")
-            test = ir.Literal(start, start, True) if is_endless else self.expression(written)
+            is_tested = written and written.type not in ("empty_statement", ";")
+            test = (
+                self.expression(written)
+                if written and is_tested
+                else ir.Literal(start, start, True)
+            )
             body = self._clause(node, "body")
             body += [] if always_exits(body) else self._clause(node, "increment")
         if node.type == "do_statement":
@@ -206,10 +177,3 @@ class StatementWalker(DefinitionWalker):
             test = ir.Literal(start, start, True)
             body.append(ir.Exit(end, end, "break"))
         return [*before, ir.Loop(start, end, [ir.Branch(start, end, test, body, [])])]
-
-
-def _breaks(node: ir.Syntax) -> bool:
-    """Whether it holds a `break` that no loop within it takes."""
-    if isinstance(node, ir.Branch | ir.Try | ir.Handler):
-        return any(map(_breaks, node.children()))
-    return isinstance(node, ir.Exit) and node.kind == "break"

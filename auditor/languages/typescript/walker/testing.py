@@ -11,8 +11,10 @@ _RELATIONS: dict[str, ir.Relation] = {
     **dict.fromkeys(("deep_equal", "deep_strict_equal", "partial_deep_strict_equal"), "=="),
     **dict.fromkeys(("strict_equals", "match_object", "object_match", "same", "like"), "=="),
     **dict.fromkeys(("contain", "contain_equal", "include", "includes", "string_includes"), "in"),
-    **{"be_less_than": "<", "be_less_than_or_equal": "<="},  # noqa: PIE800
-    **{"be_greater_than": ">", "be_greater_than_or_equal": ">="},  # noqa: PIE800
+    "be_less_than": "<",
+    "be_less_than_or_equal": "<=",
+    "be_greater_than": ">",
+    "be_greater_than_or_equal": ">=",
 }
 _TRUTHS = {
     **dict.fromkeys(("", "ok", "true", "truthy", "be_truthy", "be_defined", "exists"), True),
@@ -78,10 +80,8 @@ def _claim(
     match given:
         case [whole, key, *value] if matcher == "have_property":
             read = ir.Get(start, key.end, whole, key, default=ir.Literal(end, end, None))
-            test, rest = (
-                ir.Compare(start, end, ["=="], [read, *value[:1]]) if value else read,
-                value[1:],
-            )
+            test = ir.Compare(start, end, ["=="], [read, value[0]]) if value else read
+            rest = value[1:]
         case [left, right, *rest] if matcher in _RELATIONS:
             relation = _RELATIONS[matcher]
             test = ir.Compare(
@@ -106,12 +106,10 @@ def _expected(callee: ir.Syntax) -> ir.Syntax | None:
     """What `expect` is given, at the start of the chain."""
     while isinstance(callee, ir.Get):
         callee = callee.base
-    is_expect = isinstance(callee, ir.Call) and "expect" in _chain(callee.callee)[:1]
-    return (
-        callee.arguments[0]
-        if is_expect and isinstance(callee, ir.Call) and callee.arguments
-        else None
-    )
+    match callee:
+        case ir.Call(arguments=[subject, *_]) if _chain(callee)[0] == "expect":
+            return subject
+    return None
 
 
 def _chain(callee: ir.Syntax) -> list[str]:
