@@ -106,6 +106,8 @@ class Graph:
     @memoized(())
     def invocations(self, function: ir.Function) -> tuple[ir.Syntax, ...]:
         """Where it is called, be it out of a table, or handed to code that will call it."""
+        if self.linker.is_everywhere(function):
+            return ()
         if function.kind == "constructor":
             return self.linker.callers(function)
         return tuple(site.operand for site in self.uses(function) if site.role is not Role.IDLE)

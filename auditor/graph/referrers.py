@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from auditor.base.memo import memoized
-from auditor.base.source import Source
 from auditor.graph.link import Linker, Own
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
-from auditor.workspace.modules import Part
+from auditor.workspace.modules import Filter, Part
+
+_MOST_CALLING_FILES = 25
 
 
 class Referrers(Linker):
@@ -36,6 +37,18 @@ class Referrers(Linker):
             names += self.references(function.parent)
         calls = (each.parent for each in names if nav.is_callee(each))
         return tuple(each for each in calls if isinstance(each, ir.Call))
+
+    def is_everywhere(self, function: ir.Function) -> bool:
+        """So many files may call it that they tell nothing of it, and are not worth parsing."""
+        name, kind = function.name, function.parent
+        if not isinstance(kind, ir.Class):
+            near = self._may_import(nav.path_of(function))
+        elif function.kind == "constructor":
+            name, near = kind.name, bool
+        else:
+            near = self._may_hold(self.lineage(kind), name)
+        naming = self.modules.holding(name, self.modules.part_of(function)) if name else ()
+        return sum(map(near, naming)) > _MOST_CALLING_FILES
 
     def arguments_for(self, parameter: ir.Parameter) -> Sequence[ir.Syntax]:
         function = parameter.parent
@@ -71,13 +84,9 @@ class Referrers(Linker):
         routes = self._routes_from(definition)
         seen: set[ir.Syntax] = set()
         for name, path in routes:  # grows with each import of it
-            word = self.modules.language.module_word(path).encode()
             routes += [(name, p) for p in self.modules.passing_on(path) if (name, p) not in routes]
-
-            def may_import(source: Source, path: str = path, word: bytes = word) -> bool:
-                return source.path == path or not word or source.has_word(word)
-
-            for node in self._reading(self.modules.named(name, part, may_import), [definition]):
+            named = self.modules.named(name, part, self._may_import(path))
+            for node in self._reading(named, [definition]):
                 if node in seen:
                     continue
                 seen.add(node)
@@ -97,14 +106,19 @@ class Referrers(Linker):
         """A read of what it overrides counts too. A plain name is sought only near its class."""
         name = member.name
         kinds = [base for each in owners for base in self.lineage(each)]
-        words = [each.name.encode() for each in kinds]
-        is_distinctive = name.isupper() or "_" in name.strip("_")
-
-        def is_near(source: Source) -> bool:
-            return is_distinctive or any(map(source.has_word, words))
-
+        is_near = self._may_hold(kinds, name)
         inherited = [each for each in self.members(kinds, name) if isinstance(each, Own)]
         return tuple(self._reading(self.modules.named(name, part, is_near), [member, *inherited]))
+
+    def _may_import(self, path: str) -> Filter:
+        word = self.modules.language.module_word(path).encode()
+        return lambda source: source.path == path or not word or source.has_word(word)
+
+    @staticmethod
+    def _may_hold(kinds: Sequence[ir.Class], member: str) -> Filter:
+        words = [each.name.encode() for each in kinds]
+        is_distinctive = member.isupper() or "_" in member.strip("_")
+        return lambda source: is_distinctive or any(map(source.has_word, words))
 
     def _reading(self, nodes: Iterable[ir.Syntax], wanted: Sequence[Own]) -> Iterator[ir.Syntax]:
         for node in nodes:

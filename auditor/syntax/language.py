@@ -124,6 +124,8 @@ class Language(Struct, frozen=True, kw_only=True):
     """A file that takes every name from another holds one of these."""
     may_define: Callable[[Source, str], bool]
     """Whether the file's bytes allow that it defines a function of that name."""
+    may_name: Callable[[Source, str], bool]
+    """Whether they allow that it reaches a dotted path, given that it has each of its words."""
     spell: Callable[[Change, Source], list[Edit]]
     assertion: Callable[[Pin, Source], str]
     """The line by which a test holds a constant to its value."""

@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec import structs
 
 from auditor.base.dependencies import Dependency, Need
+from auditor.base.memo import memoized
 from auditor.base.source import Source, is_below, seen_from
 from auditor.workspace.contents import Contents
 from auditor.workspace.neighbours import Neighbours
@@ -43,6 +44,7 @@ class Inventory:
                 return list(self._adopted(outer, entries))
         return self.manifest.locked
 
+    @memoized(None)
     def locate(self, dotted: str, importer: str, level: int = 0) -> str | None:
         """The path of the module of that name, as the importer would find it."""
         whole = self.own.whole(importer)

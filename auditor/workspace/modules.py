@@ -142,14 +142,15 @@ class Modules:
         entries = (each.parent for each in texts if isinstance(each.parent, ir.Entry))
         return [*self.named(name, part, near), *(each for each in entries if each.name == name)]
 
-    def holding(self, word: str) -> Sequence[Source]:
-        return self._words[Part.ALL].holding(word.encode())
+    def holding(self, word: str, part: Part = Part.ALL) -> Sequence[Source]:
+        return self._words[part].holding(word.encode())
 
     def defining(self, name: str) -> list[Source]:
         """The production files that seem to define a function of that name."""
         mentioning = self._words[Part.PRODUCTION].holding(name.encode())
         return [source for source in mentioning if self.language.may_define(source, name)]
 
+    @memoized([])
     def importers_of(self, path: str) -> list[Module]:
         """The production files that import this one."""
         word = self.language.module_word(path).encode()
@@ -191,6 +192,7 @@ class Modules:
         importers = self.importers_of(path)
         return [m for m in importers if all(isinstance(each, ir.Import) for each in m.tree.body)]
 
+    @memoized(set())
     def imported_by(self, module: Module) -> set[str]:
         return {path for each in module.imports for path in self._named_by(each)}
 

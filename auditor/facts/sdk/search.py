@@ -52,9 +52,10 @@ class Search:
         """Those that may get hold of some rule's symbol, and have all the words beside it."""
         likely: set[Source] = set()
         for rule, words in needs:
-            wanted = {each.encode() for each in words if each}
-            if wanted <= self._vocabulary(rule.owner):
-                likely |= {each for each in self._near(rule.owner) if wanted <= each.identifiers}
+            wanted = set(filter(None, words))
+            holding = (self._holding(each) for each in wanted)
+            if all(found := sorted(holding, key=len)):
+                likely |= self._near(rule.owner).intersection(*found)
         return self.where(likely.__contains__)
 
     def where(self, is_wanted: Callable[[Source], bool]) -> list[Module]:
@@ -71,8 +72,9 @@ class Search:
     def _near(self, symbol: str) -> frozenset[Source]:
         return self._around(self.catalog.entrances(symbol))
 
-    def _vocabulary(self, symbol: str) -> frozenset[bytes]:
-        return self._words_in(self._near(symbol))
+    @memoized(frozenset())
+    def _holding(self, word: str) -> frozenset[Source]:
+        return frozenset(self.modules.holding(word))
 
     @memoized(frozenset())
     def _around(self, entrances: frozenset[str]) -> frozenset[Source]:
@@ -83,7 +85,3 @@ class Search:
     @memoized(frozenset())
     def _mentioning(self, source: Source) -> frozenset[Source]:
         return frozenset(self.modules.mentioning([source]))
-
-    @memoized(frozenset())
-    def _words_in(self, sources: frozenset[Source]) -> frozenset[bytes]:
-        return frozenset[bytes]().union(*(each.identifiers for each in sources))

@@ -15,10 +15,16 @@ _WORD = re.compile(rb"\w+")
 
 def gone_names(search: Search) -> Iterator[Use]:
     rules = search.catalog.of_kind("name")
-    paths = [set(_WORD.findall(f"{each.owner}.{each.name}".encode())) for each in rules]
+    gone = {f"{each.owner}.{each.name}" for each in rules}
+    paths, may_name = (
+        {d: set(_WORD.findall(d.encode())) for d in gone},
+        search.modules.language.may_name,
+    )
     patchers = (search.modules.holding(each) for each in search.graph.library.patching)
     near = search.importers.union(*patchers)
-    likely = {s for s in near if any(each <= s.identifiers for each in paths)}
+    likely = {
+        s for s in near if any(w <= s.identifiers and may_name(s, d) for d, w in paths.items())
+    }
     names = {each.name for each in rules}
     for module in search.where(likely.__contains__):
         for node in module.imports:

@@ -5,7 +5,7 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from auditor.base.source import Source, folders, joined, shared_start
 
@@ -70,6 +70,7 @@ def module_in(folder: str, dotted: str, paths: Collection[str]) -> str | None:
     )
 
 
+@lru_cache(maxsize=1)  # asked of one file many times in a row
 def modules_named(source: Source) -> set[tuple[str, int]]:
     """Each module that it may import, with its number of leading dots. Nothing is parsed."""
     found = set()
@@ -79,6 +80,15 @@ def modules_named(source: Source) -> set[tuple[str, int]]:
             parts = list(filter(None, f"{module}.{name}".split(".")))
             found |= {(".".join(parts[:end]), len(dots)) for end in range(not dots, len(parts) + 1)}
     return found
+
+
+def may_name(source: Source, dotted: str) -> bool:
+    """By an import, through its module's own name, or through another name for that module."""
+    *_, owner, name = dotted.split(".")
+    data = source.searchable
+    if f"{owner}.{name}".encode() in data or f"{owner} as ".encode() in data or b"import *" in data:
+        return True
+    return (dotted, 0) in modules_named(source) or b"getattr" in source.identifiers
 
 
 def run_before(test: str) -> list[str]:

@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 from auditor.base.source import Source
 from auditor.languages.frontend import FrontEnd, Open
 from auditor.languages.python.edits import spell
-from auditor.languages.python.imports import module_word, modules_named, run_before
+from auditor.languages.python.imports import may_name, module_word, modules_named, run_before
 from auditor.languages.python.layout import Layout
 from auditor.languages.python.manifests import Manifest, homes, may_be_read
 from auditor.languages.python.pins import assertion, pin_module
@@ -119,6 +119,7 @@ PYTHON = FrontEnd(
         module_word=module_word,
         wildcards=(b"import *",),
         may_define=lambda source, name: f"def {name}(".encode() in source.searchable,
+        may_name=may_name,
         spell=spell,
         assertion=lambda pin, _: assertion(pin),
     ),

@@ -101,6 +101,7 @@ TYPESCRIPT = FrontEnd(
         module_word=module_word,
         wildcards=(b"export *", b"export*", b"exportStar", b"module.exports = require"),
         may_define=_may_define,
+        may_name=lambda *_: True,
         spell=spell,
         assertion=assertion,
     ),
