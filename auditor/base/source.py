@@ -157,6 +157,11 @@ class WordIndex:
         return index
 
 
+def identifiers_in(path: str) -> set[bytes]:
+    """Those that a file has if it spells out the symbol's path."""
+    return set(path.encode().translate(_ONLY_WORDS).split())
+
+
 @lru_cache
 def _first_digits(numbers: range) -> bytes:
     first, last = str(abs(numbers[0])), str(abs(numbers[-1]))

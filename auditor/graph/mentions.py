@@ -292,6 +292,12 @@ def vocabulary(scope: ir.Syntax) -> set[object]:
     }
 
 
+def is_made_of(value: ir.Syntax, texts: Collection[str]) -> bool:
+    """Whether it is written out, with nothing but these texts as its keys and values."""
+    parts = (each for each in nav.walk(value) if not isinstance(each, ir.Record | ir.Entry))
+    return all(isinstance(each, ir.Literal) and each.value in (None, *texts) for each in parts)
+
+
 def quotes(module: Module, texts: Iterable[str], scope: ir.Scope) -> bool:
     """Whether one of the texts is written in the scope, and not as a name."""
     return any(nav.is_within(each, scope) for text in texts for each in module.spelling(text))

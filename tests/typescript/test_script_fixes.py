@@ -78,7 +78,8 @@ def test_a_label_takes_no_case_from_another(project):
     [
         "export const UNSUPPORTED_PROTOCOL_VERSION = -32004 as const;\n",
         "export enum Code { UnsupportedProtocolVersion = -32004 }\n",
-        'export const no = () => ({ code: -32004, message: "Unsupported protocol version" });\n',
+        'export const no = (requested) => ({ code: -32004, message: "Unsupported version",\n'
+        "  data: { supported: [VERSION], requested } });\n",
     ],
 )
 def test_a_draft_code_is_renumbered(project, code):

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from msgspec import Struct, structs
 
 from auditor.base.dependencies import Dependency
+from auditor.base.source import identifiers_in
 from auditor.facts.context.protocols import Protocols
 from auditor.graph import mentions
 from auditor.graph.places import Node, definitions_around
@@ -99,7 +100,7 @@ def _askings(modules: Modules, sdk: str, opt_in: OptIn) -> Iterator[str]:
     for name in opt_in.names:
         for node in modules.keyed(name, Part.PRODUCTION):
             value = getattr(node, "value", None)
-            is_idle = value and mentions.vocabulary(value) <= {*opt_in.idle, "", None}
+            is_idle = value and mentions.is_made_of(value, opt_in.idle)
             if not is_idle and _is_taken_up(modules, node):
                 yield f"{_where(modules, node)} has {name}"
 
@@ -122,7 +123,7 @@ def _is_taken_up(modules: Modules, node: Node) -> bool:
 
 
 def _imports(modules: Modules, symbols: Sequence[str]) -> Iterator[str]:
-    parts = [{part.encode() for part in symbol.split(".")} for symbol in symbols]
+    parts = list(map(identifiers_in, symbols))
     importers = modules.importing(sorted({symbol.partition(".")[0] for symbol in symbols}))
     for source in sorted(importers, key=lambda each: each.path):
         if source.path in modules.inventory.tests or not source.is_code:

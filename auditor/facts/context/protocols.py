@@ -111,7 +111,7 @@ class Protocols:
     @memoized(Counter())
     def _in_file(self, source: Source) -> _Votes:
         """From its bytes alone, so that a whole folder can be polled without parsing it."""
-        texts = (text.decode() for text in source.strings)
+        texts = (text.decode(errors="replace") for text in source.strings)
         return self._by_strings(texts) + self._by_imports(source.imported)
 
     @memoized(Counter())

@@ -1,8 +1,8 @@
 """Where a module, a class or a package is named that a release changes or no longer has."""
 
-import re
 from collections.abc import Iterator
 
+from auditor.base.source import identifiers_in
 from auditor.facts.context.releases import Releases
 from auditor.facts.sdk.search import Search, Use
 from auditor.graph import mentions, places
@@ -10,12 +10,10 @@ from auditor.graph.uses import Role
 from auditor.spec.sdk.catalog import Rule
 from auditor.spec.sdk.model import Kind
 
-_WORD = re.compile(rb"\w+")
-
 
 def gone_names(search: Search) -> Iterator[Use]:
     rules = search.catalog.of_kind("name")
-    paths = [set(_WORD.findall(f"{each.owner}.{each.name}".encode())) for each in rules]
+    paths = [identifiers_in(f"{each.owner}.{each.name}") for each in rules]
     patchers = (search.modules.holding(each) for each in search.graph.library.patching)
     near = search.importers.union(*patchers)
     likely = {s for s in near if any(each <= s.identifiers for each in paths)}

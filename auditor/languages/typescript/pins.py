@@ -35,11 +35,13 @@ class _Claim(Struct, frozen=True):
 
     def written(self, *, has_expect: bool) -> str:
         subject, value = self.subject, quoted(self.value)
+        if not self.is_member:
+            form = "expect({}).toBe({})" if has_expect else "assert.equal({}, {})"
+            return form.format(subject, value)
         if has_expect:
-            return f"expect({subject}).{'toContain' if self.is_member else 'toBe'}({value})"
-        if self.is_member:  # as a list of anything, so that a wrong value still compiles
-            return f"assert.ok(Array.from({subject}, String).includes({quoted(str(self.value))}))"
-        return f"assert.equal({subject}, {value})"
+            return f"expect(Array.from({subject})).toContain({value})"
+        # As texts, since a list of literal types would not compile with a value that it lacks.
+        return f"assert.ok(Array.from({subject}, String).includes({quoted(str(self.value))}))"
 
 
 def assertion(pin: Pin, source: Source) -> str:
@@ -99,7 +101,7 @@ def _claim(pin: Pin, source: Source, subject: str) -> _Claim:
     subject += "".join(_member(each.name) for each in _definitions(pin)[1:])
     for child, holder in reversed(_holders(pin)):
         if isinstance(holder, ir.Items):
-            return _Claim(f"[...{subject}]", pin.value, is_member=True)
+            return _Claim(subject, pin.value, is_member=True)
         if not isinstance(holder, ir.Entry) or not holder.parent:
             continue
         is_map = _MAP.match(source.text, holder.parent.start)
@@ -107,7 +109,7 @@ def _claim(pin: Pin, source: Source, subject: str) -> _Claim:
             subject += f".get({quoted(holder.name)})" if is_map else _member(holder.name)
         elif is_map:
             part = "keys" if child is holder.key else "values"
-            return _Claim(f"[...{subject}.{part}()]", pin.value, is_member=True)
+            return _Claim(f"{subject}.{part}()", pin.value, is_member=True)
         elif child is holder.key:
             return _Claim(f"Object.keys({subject})", str(pin.value), is_member=True)
         else:
