@@ -104,8 +104,8 @@ def _story(use: Use) -> tuple[str, str]:
 
 def _reach(breakage: Breakage) -> str:
     admitted, doubt = breakage.admitted, breakage.uses[0].doubt
-    if breakage.rule.release.is_first:
-        return f"This is not certain: {doubt}." if doubt else "The package has no older release."
+    if breakage.rule.release.is_first and breakage.exposure is Exposure.REQUIRED:
+        return f"This is not certain: {doubt}." if doubt else "That is its first final release."
     if not admitted:
         return "No manifest says which release this code gets."
     reason = admitted.reasons[0]

@@ -165,6 +165,15 @@ def test_an_old_name_fails_on_every_release_of_the_new_package(project, manifest
     assert (found.severity, found.advice) == (Severity.ERROR, "Use `ProtocolError`.")
 
 
+def test_a_pre_release_may_still_have_the_name(project):
+    files = {"a.ts": f'import {{ StdioClientTransport }} from "{CLIENT}";'}
+    for wanted, severity in (("2.0.0-alpha.2", Severity.NOTE), ("^2.0.0-alpha.2", Severity.ERROR)):
+        [found] = as_package(project, files, dependencies={CLIENT: wanted}).findings(
+            "stale-sdk-use"
+        )
+        assert found.severity is severity
+
+
 def test_the_old_package_keeps_its_names_beside_the_new_one(project):
     code = f"""
         import {{ McpServer }} from "{OLD}/server/mcp.js";

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from auditor.base.dependencies import since
+from auditor.base.dependencies import releases, since
 from auditor.base.memo import memoized
 from auditor.facts.context import Topic
 from auditor.facts.context.releases import Admitted
@@ -91,10 +91,13 @@ class Breaks(Topic):
         return self.releases.admitted(use.rule.release.sdk, places.path_of(use.node))
 
     def exposure(self, use: Use) -> Exposure:
-        if use.rule.release.is_first:
-            return Exposure.REQUIRED
-        new = since(use.rule.release.release)
-        if not (admitted := self.admitted(use)):
+        release, admitted = use.rule.release, self.admitted(use)
+        new = since(release.release)
+        if release.is_first:  # only its pre-releases may differ
+            got = admitted and (admitted.locked or admitted.versions)
+            is_early = got is not None and got.is_disjoint(releases(f">={release.release}"))
+            return Exposure.CAPPED if is_early and not use.rule.row.feature else Exposure.REQUIRED
+        if not admitted:
             return Exposure.UNDECLARED
         if admitted.versions.is_disjoint(new):
             return Exposure.CAPPED

@@ -48,7 +48,7 @@ class Release(Table, frozen=True, eq=False):
     package: str
     guide: str = ""
     is_first: bool = False
-    """The package has no earlier release. What breaks is code written for the one it replaces."""
+    """The package has no earlier final release. What breaks was written for the one it replaces."""
     breaks: tuple[Break, ...] = ()
     added: tuple[str, ...] = ()
     """The names that no earlier release has."""
