@@ -146,6 +146,14 @@ class Graph:
                     found.append(total)
         return found
 
+    @memoized([])
+    def method_texts(self, scope: ir.Scope) -> list[tuple[int, str]]:
+        """The texts like "a/b" that it passes or puts under a key, in order, after their ends."""
+        named = (each for each in nav.walk(*scope.body) if isinstance(each, ir.Literal | ir.Name))
+        given = (each for each in named if places.call_taking(each) or places.entry_above(each))
+        texts = ((each.end, self.origins(each).text) for each in given)
+        return sorted(p for p in texts if "/" in p[1] and " " not in p[1] and p[1].islower())
+
     def key_above(self, node: ir.Syntax) -> str:
         """The key or the argument's name under which it stands."""
         entry = places.entry_above(node)

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from sys import maxsize
 
@@ -202,14 +202,21 @@ class Requests(Topic):
         time = sending.call.time if sending.call else maxsize
         met = [
             each
-            for each in trace.meetings
-            if each.value.is_marked
-            and each.time < time
-            and trace.both(each.guard, sending.guard) != NEVER
-            if sending.method in provenance(each.value)
+            for each in self._givers(trace, len(trace.meetings)).get(sending.method, ())
+            if each.time < time and trace.both(each.guard, sending.guard) != NEVER
         ]
         in_body = [each for each in met if self.graph.key_above(each.node) in ("", "method")]
         return next(reversed(in_body or met), None)
+
+    @staticmethod
+    @lru_cache(maxsize=4)
+    def _givers(trace: Trace, meetings: int) -> dict[Value, list[Event]]:
+        """For each marked value, those of the first so many meetings that it is a part of."""
+        found = defaultdict(list)
+        for meeting in (each for each in trace.meetings[:meetings] if each.value.is_marked):
+            for source in provenance(meeting.value):
+                found[source].append(meeting)
+        return found
 
     def _request(self, trace: Trace, sending: Sending, node: Node) -> Request:
         spec, call, method = self.spec, sending.call, str(sending.method.value)

@@ -40,7 +40,8 @@ class Search:
     def __init__(self, graph: Graph, catalog: Catalog) -> None:
         self.graph, self.modules, self.catalog = graph, graph.modules, catalog
         self.types = Types(graph.linker, catalog)
-        self.importers = self.modules.importing(catalog.packages)
+        outside = [each for each in catalog.packages if not self.modules.inventory.provides(each)]
+        self.importers = self.modules.importing(outside)
 
     def by_name(self, *kinds: Kind) -> dict[str, list[Rule]]:
         found = defaultdict(list)
