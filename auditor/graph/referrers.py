@@ -32,6 +32,8 @@ class Referrers(Linker):
     @memoized(())
     def callers(self, function: ir.Function) -> tuple[ir.Call, ...]:
         """Calling a class calls its constructor."""
+        if self.is_everywhere(function):
+            return ()
         names = list(self.references(function)) if function.name else []
         if function.kind == "constructor" and isinstance(function.parent, ir.Class):
             names += self.references(function.parent)

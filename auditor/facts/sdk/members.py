@@ -11,12 +11,13 @@ from auditor.graph.places import Node
 from auditor.spec.sdk.catalog import Rule
 from auditor.spec.sdk.model import Kind
 from auditor.workspace.module import Module
+from auditor.workspace.modules import Filter
 
 
 def gone_members(search: Search) -> Iterator[Use]:
     for name, rules in search.by_name("member").items():
         field = next((each for each in rules if each.row.is_rename), None)
-        files = search.files((each, [name]) for each in rules)
+        files = search.files(((each, [name]) for each in rules), _may_read(search, name))
         for module in dict.fromkeys([*files, *(_readers(search, name) if field else ())]):
             found = list(mentions.accesses(module, name, search.graph if field else None))
             is_put_back = any(e.is_optional for e in found) and any(e.is_written for e in found)
@@ -122,14 +123,18 @@ def _accesses(search: Search, kind: Kind) -> Iterator[tuple[Rule, Access]]:
 
 def _readers(search: Search, name: str) -> list[Module]:
     """A protocol's objects travel far, so their fields are sought in every file."""
+    return search.where(_may_read(search, name))
+
+
+def _may_read(search: Search, name: str) -> Filter:
     word, lookups = name.encode(), [each.encode() for each in search.graph.library.lookups]
 
     def may_read(source: Source) -> bool:
-        return source.has_word(word) and (
-            b"." + word in source.searchable or any(map(source.has_word, lookups))
-        )
+        if not source.is_code or not source.has_word(word):
+            return False
+        return b"." + word in source.searchable or any(map(source.has_word, lookups))
 
-    return search.where(lambda source: source.is_code and may_read(source))
+    return may_read
 
 
 def _one_of_each_feature(rules: list[Rule]) -> list[Rule]:

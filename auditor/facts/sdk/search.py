@@ -14,7 +14,7 @@ from auditor.graph.types import Types
 from auditor.spec.sdk.catalog import Catalog, Rule
 from auditor.spec.sdk.model import Kind
 from auditor.workspace.module import Module
-from auditor.workspace.modules import Part
+from auditor.workspace.modules import Filter, Part
 
 
 class Use(Struct, frozen=True, eq=False):
@@ -49,7 +49,9 @@ class Search:
             found[rule.name].append(rule)
         return found
 
-    def files(self, needs: Iterable[tuple[Rule, Iterable[str]]]) -> list[Module]:
+    def files(
+        self, needs: Iterable[tuple[Rule, Iterable[str]]], may_use: Filter = bool
+    ) -> list[Module]:
         """Those that may get hold of some rule's symbol, and have all the words beside it."""
         likely: set[Source] = set()
         for rule, words in needs:
@@ -57,7 +59,7 @@ class Search:
             holding = (self._holding(each) for each in wanted)
             if all(found := sorted(holding, key=len)):
                 likely |= self._near(rule.owner).intersection(*found)
-        return self.where(likely.__contains__)
+        return self.where(set(filter(may_use, likely)).__contains__)
 
     def where(self, is_wanted: Callable[[Source], bool]) -> list[Module]:
         return self.modules.where(is_wanted, Part.ALL, near=is_wanted)

@@ -1,8 +1,9 @@
 """Where a module, a class or a package is named that a release changes or no longer has."""
 
 from collections.abc import Iterator
+from functools import partial
 
-from auditor.base.source import identifiers_in
+from auditor.base.source import Source, identifiers_in
 from auditor.facts.context.releases import Releases
 from auditor.facts.sdk.search import Search, Use
 from auditor.graph import mentions, places
@@ -92,6 +93,11 @@ def renamed_keys(search: Search) -> Iterator[Use]:
 def _mentions(search: Search, kind: Kind) -> Iterator[tuple[Rule, places.Node]]:
     for rule in search.catalog.of_kind(kind):
         for word in sorted(search.catalog.spellings(rule.owner)):
-            for module in search.files([(rule, [word])]):
+            for module in search.files([(rule, [word])], partial(_may_be_used, word, kind)):
                 named = module.names.get(word, ())
                 yield from ((rule, n) for n in named if rule.owner in search.types.symbols(n))
+
+
+def _may_be_used(word: str, kind: Kind, source: Source) -> bool:
+    """Type arguments follow a name at once."""
+    return kind != "generic" or any(f"{word}{each}".encode() in source.searchable for each in "[<")
