@@ -94,7 +94,7 @@ class Breaks(Topic):
         release, admitted = use.rule.release, self.admitted(use)
         new = since(release.release)
         if release.is_first:  # only its pre-releases may differ
-            got = admitted and (admitted.locked or admitted.versions)
+            got = (admitted.locked or admitted.versions) if admitted else None
             is_early = got is not None and got.is_disjoint(releases(f">={release.release}"))
             return Exposure.CAPPED if is_early and not use.rule.row.feature else Exposure.REQUIRED
         if not admitted:
