@@ -106,6 +106,8 @@ class Graph:
     @memoized(())
     def invocations(self, function: ir.Function) -> tuple[ir.Syntax, ...]:
         """Where it is called, be it out of a table, or handed to code that will call it."""
+        if self.linker.is_everywhere(function):
+            return ()
         if function.kind == "constructor":
             return self.linker.callers(function)
         return tuple(site.operand for site in self.uses(function) if site.role is not Role.IDLE)
@@ -143,6 +145,14 @@ class Graph:
                     seen.add(total)
                     found.append(total)
         return found
+
+    @memoized([])
+    def method_texts(self, scope: ir.Scope) -> list[tuple[int, str]]:
+        """The texts like "a/b" that it passes or puts under a key, in order, after their ends."""
+        named = (each for each in nav.walk(*scope.body) if isinstance(each, ir.Literal | ir.Name))
+        given = (each for each in named if places.call_taking(each) or places.entry_above(each))
+        texts = ((each.end, self.origins(each).text) for each in given)
+        return sorted(p for p in texts if "/" in p[1] and " " not in p[1] and p[1].islower())
 
     def key_above(self, node: ir.Syntax) -> str:
         """The key or the argument's name under which it stands."""

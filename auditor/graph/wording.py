@@ -1,5 +1,6 @@
 """The names and texts that bear on one use of a value."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
@@ -72,14 +73,9 @@ def _decided_by(graph: Graph, test: ir.Syntax, is_true: bool) -> Iterator[str]:
 
 def _asked_before(graph: Graph, use: ir.Syntax) -> Iterator[str]:
     """The last calls and method-like texts before the use: the request whose answer is read."""
-    before = [each for each in nav.walk(*nav.scope_of(use).body) if each.end <= use.start]
-    named = (each for each in before if isinstance(each, ir.Literal | ir.Name))
-    texts = (
-        graph.origins(each).text
-        for each in named
-        if places.call_taking(each) or places.entry_above(each)
-    )
-    yield from [text for text in texts if "/" in text and " " not in text and text.islower()][-3:]
+    asked = graph.method_texts(nav.scope_of(use))
+    at = bisect_right(asked, use.start, key=lambda pair: pair[0])
+    yield from (text for _, text in asked[max(at - 3, 0) : at])
     if (handler := nav.enclosing(use, ir.Handler)) and isinstance(handler.parent, ir.Try):
         for call in nav.find(ir.Call, *handler.parent.body):
             helpers = filter(places.is_short, graph.functions_at(call.callee))
