@@ -75,6 +75,7 @@ def _decoded(source: Source) -> dict[str, Any]:
     except pyjson5.Json5Exception as error:
         cause, *near = re.split(r"(?: starting)? near (\d+)", error.message or "")
         line = source.position(min(int(near[0]), len(source.text)))[0] if near else 1
+        cause = re.sub(r"b'(?:JSON5)?(.*?)'", r"\1", cause).lower()  # the library prints bytes
         raise UnreadableError(f"it is not valid JSON ({cause})", line) from error
     if not isinstance(found, dict):
         raise UnreadableError("it is not a JSON object")
