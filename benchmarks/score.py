@@ -130,7 +130,13 @@ def read_corpus(folder: Path) -> tuple[list[Case], list[Label]]:
 
 
 def download(source: str, folder: Path) -> Path:
-    """Download the archive that `pypi:NAME==VERSION:KIND` names, checking its digest."""
+    """Download the archive that `pypi:NAME==VERSION:KIND` or `npm:NAME@VERSION` names."""
+    registry, _, release = source.partition(":")
+    if registry == "npm":
+        subprocess.run(
+            ["npm", "pack", "--silent", release], cwd=folder, check=True, capture_output=True
+        )
+        return next(folder.glob("*.tgz"))
     from pypi_simple import PyPISimple
 
     _, requirement, kind = source.split(":")

@@ -12,6 +12,7 @@ import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import product
 from math import ceil
 from pathlib import Path
 from statistics import median
@@ -70,10 +71,11 @@ class Bench:
         return self.cost(AUDIT, tree, lambda: path.write_bytes(path.read_bytes() + b"# edit\n"))
 
 
-def grown(folder: Path, copies: int) -> Path:
-    """A project made of many copies of all the samples. No two files are alike."""
+def grown(folder: Path, copies: int, *, are_projects: bool) -> Path:
+    """Many copies of all the samples, as one project or as many. No two Python files are alike."""
+    manifests = shutil.ignore_patterns(*[] if are_projects else ["pyproject.toml", "package.json"])
     for copy in range(copies):
-        shutil.copytree(HERE.parent / "samples", folder / f"part{copy}")
+        shutil.copytree(HERE.parent / "samples", folder / f"part{copy}", ignore=manifests)
     for path in folder.rglob("*.py"):
         path.write_text(f"{path.read_text()}# {path.relative_to(folder)}\n")
     (folder / "pyproject.toml").touch()
@@ -107,9 +109,14 @@ def main() -> None:
                 [sys.executable, "-c", READ_ALL], unrelated
             ),
         }
-        for copies in (USUAL_COPIES, 10 * USUAL_COPIES):
-            tree = grown(scratch / f"grown{copies}", copies)
-            rows[f"{len(list(tree.rglob('*.py'))):,} sample files, cold"] = bench.cold(tree)
+        for are_projects, copies in product((False, True), (USUAL_COPIES, 10 * USUAL_COPIES)):
+            tree = grown(
+                scratch / f"grown{copies}{are_projects}", copies, are_projects=are_projects
+            )
+            counted = f"{len(list(tree.rglob('*.py'))):,} sample files"
+            rows[f"{counted} in {'many projects' if are_projects else 'one'}, cold"] = bench.cold(
+                tree
+            )
         print("\n| Run | CPU time | Largest process |\n|---|---|---|")
         for title, cost in rows.items():
             # A child's peak starts from that of the process that started it.

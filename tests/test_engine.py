@@ -1,10 +1,11 @@
 """Selection, the cache and the workers change the cost of an audit, and never its result."""
 
+import random
 import subprocess
 from pathlib import Path
 
 import pytest
-from support import COMMAND, SAMPLES, STALE
+from support import COMMAND, SAMPLES, STALE, copy_sample
 
 from auditor.auditing.pipeline import opened
 from auditor.auditing.results import result_of
@@ -13,6 +14,7 @@ from auditor.workspace.parsing.trees import Engine
 from auditor.workspace.settings import Settings
 
 FOUND = ["app.py:2 stale-error-code"]
+SCRIPT = "export const UNSUPPORTED_PROTOCOL_VERSION = -32004;\n"
 
 
 @pytest.fixture
@@ -33,15 +35,32 @@ def parsed(project):
 
 
 @pytest.mark.parametrize(
-    "sample", sorted(SAMPLES.glob("*/pyproject.toml")), ids=lambda p: p.parent.name
+    "sample", sorted(filter(Path.is_dir, SAMPLES.iterdir())), ids=lambda p: p.name
 )
 def test_results_are_the_same_cold_warm_and_unselected(sample, cache):
-    cold = audited(sample.parent)
-    assert cold == audited(sample.parent) == audited(sample.parent, selective=False)
+    cold = audited(sample)
+    assert cold == audited(sample) == audited(sample, selective=False)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edit_a_warm_result_is_the_cold_one(project, cache, seed):
+    dice = random.Random(seed)
+    copy_sample("stale-client", project).write({"web/wire.ts": SCRIPT})
+    results = []
+    for _ in range(4):
+        path = dice.choice(sorted([*project.root.rglob("*.py"), *project.root.rglob("*.ts")]))
+        lines = path.read_text(encoding="utf-8").split("\n")
+        at = dice.randrange(len(lines))
+        edited = dice.choice([[], [lines[at]] * 2, ["", lines[at].replace("32004", "32022")]])
+        path.write_text("\n".join(["", *lines[:at], *edited, *lines[at + 1 :]]), encoding="utf-8")
+        results.append(audited(project.root))
+        assert results[-1] == audited(project.root, cache=False)
+    assert any(each != results[0] for each in results)
 
 
 def test_results_are_the_same_with_one_worker_or_many(project):
-    project.write({f"m{at}.py": STALE + f"# {at:>200000}" for at in range(8)})
+    project.write({f"m{at}.py": STALE + f"# {at:>200000}" for at in range(4)})
+    project.write({f"m{at}.ts": SCRIPT + f"// {at:>200000}" for at in range(4)})
     one = audited(project.root, cache=False, workers=1)
     assert len(one.findings) == 8
     assert one == audited(project.root, cache=False, workers=4)

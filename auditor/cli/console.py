@@ -6,22 +6,23 @@ import gc
 import io
 import os
 import sys
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from glob import glob
 from pathlib import Path
-from time import monotonic
 from typing import TYPE_CHECKING, Any, TextIO
 
 import click
 
 from auditor.base.errors import AuditError
-from auditor.base.words import inert
+from auditor.base.words import counted, inert
 
 if TYPE_CHECKING:
     from auditor.auditing.survey import Survey
 
 _QUIET_SECONDS = 1.0
+_CLOSE_BAR = "close the progress bar"
 _INTERRUPTED = 130
 
 
@@ -45,6 +46,7 @@ class Command(click.Command):
 
 
 def tell(text: str) -> None:
+    _close_bar()
     click.echo(inert(text), err=True)
 
 
@@ -85,6 +87,7 @@ def _expanded(paths: Sequence[Path]) -> list[Path]:
 @contextmanager
 def output_to(path: Path | None) -> Iterator[TextIO]:
     """What does not go to a terminal is UTF-8, whatever the system's code page."""
+    _close_bar()
     try:
         if path:
             with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as file:
@@ -105,24 +108,32 @@ def output_to(path: Path | None) -> Iterator[TextIO]:
 
 @contextmanager
 def _progress_bar() -> Iterator[Callable[[int, int], None] | None]:
-    """Drawn on a terminal only, and only once a run has turned out to be long."""
+    """Drawn on a terminal only, from when a run has turned out to be long until it has output.
+
+    It pulses, since what must be parsed becomes known only as the audit goes on.
+    """
     if not sys.stderr.isatty():
         yield None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
-    bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task, started = bar.add_task("Parsing"), monotonic()
+    columns = "Auditing", BarColumn(), TimeElapsedColumn(), "{task.description}"
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task, delay = bar.add_task("", total=None), threading.Timer(_QUIET_SECONDS, bar.start)
 
-    def advance(done: int, total: int) -> None:
-        bar.update(task, completed=done, total=total)
-        if done == total:
-            bar.live.stop()
-        elif monotonic() - started > _QUIET_SECONDS:
-            bar.start()
-
-    try:
-        yield advance
-    finally:
+    def close() -> None:
+        delay.cancel()
+        delay.join()
         bar.live.stop()
+
+    click.get_current_context().meta[_CLOSE_BAR] = close
+    delay.start()
+    try:
+        yield lambda done, _: bar.update(task, description=f"{counted(done, 'file')} parsed")
+    finally:
+        close()
+
+
+def _close_bar() -> None:
+    click.get_current_context().meta.pop(_CLOSE_BAR, tuple)()

@@ -108,7 +108,8 @@ class Referrers(Linker):
         """A read of what it overrides counts too. A plain name is sought only near its class."""
         name = member.name
         kinds = [base for each in owners for base in self.lineage(each)]
-        is_near = self._may_hold(kinds, name)
+        is_constructor = getattr(member, "kind", "") == "constructor"  # only an heir names that
+        is_near = self._may_hold(owners if is_constructor else kinds, name)
         inherited = [each for each in self.members(kinds, name) if isinstance(each, Own)]
         return tuple(self._reading(self.modules.named(name, part, is_near), [member, *inherited]))
 
