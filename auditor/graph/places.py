@@ -1,6 +1,7 @@
 """What stands around a place. With `Graph`, this is all that facts know of the tree."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import takewhile
 
 from auditor.graph.uses import Role, Site
@@ -25,6 +26,7 @@ Call = ir.Call
 Import = ir.Import
 
 _HELPER_SIZE = 250
+_SCOPES_KEPT = 512
 _CAPTIONS = ("id", "ids", "reason")
 
 
@@ -115,10 +117,12 @@ def call_of(callee: Node) -> ir.Call | None:
     return callee.parent if isinstance(callee.parent, ir.Call) and nav.is_callee(callee) else None
 
 
+@lru_cache(maxsize=_SCOPES_KEPT)
 def calls_in(scope: Scope) -> list[ir.Call]:
     return list(nav.find(ir.Call, *scope.body))
 
 
+@lru_cache(maxsize=_SCOPES_KEPT)
 def comparisons_in(scope: Scope) -> list[ir.Compare]:
     return list(nav.find(ir.Compare, *scope.body))
 
@@ -346,6 +350,7 @@ def raises(block: Iterable[Node]) -> bool:
     return any(each.kind == "raise" for each in nav.find(ir.Exit, *block))
 
 
+@lru_cache(maxsize=_SCOPES_KEPT)
 def claims_in(scope: Scope) -> list[Node]:
     """What it asserts."""
     return [each.test for each in nav.find(ir.Assert, scope)]
@@ -418,6 +423,7 @@ def is_literal(node: Node) -> bool:
     return isinstance(node, ir.Literal) and not isinstance(node.value, bool | None)
 
 
+@lru_cache(maxsize=_SCOPES_KEPT)
 def words_in(scope: Node) -> tuple[set[str], set[str]]:
     """The names that it reads, and its texts."""
     nodes = list(nav.walk(scope))

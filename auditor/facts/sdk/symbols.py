@@ -1,8 +1,9 @@
 """Where a module, a class or a package is named that a release changes or no longer has."""
 
-import re
 from collections.abc import Iterator
+from functools import partial
 
+from auditor.base.source import Source, identifiers_in
 from auditor.facts.context.releases import Releases
 from auditor.facts.sdk.search import Search, Use
 from auditor.graph import mentions, places
@@ -10,15 +11,17 @@ from auditor.graph.uses import Role
 from auditor.spec.sdk.catalog import Rule
 from auditor.spec.sdk.model import Kind
 
-_WORD = re.compile(rb"\w+")
-
 
 def gone_names(search: Search) -> Iterator[Use]:
     rules = search.catalog.of_kind("name")
-    paths = [set(_WORD.findall(f"{each.owner}.{each.name}".encode())) for each in rules]
+    gone = (f"{each.owner}.{each.name}" for each in rules)
+    paths = {dotted: identifiers_in(dotted) for dotted in gone}
+    may_name = search.modules.language.may_name
     patchers = (search.modules.holding(each) for each in search.graph.library.patching)
     near = search.importers.union(*patchers)
-    likely = {s for s in near if any(each <= s.identifiers for each in paths)}
+    likely = {
+        s for s in near if any(w <= s.identifiers and may_name(s, d) for d, w in paths.items())
+    }
     names = {each.name for each in rules}
     for module in search.where(likely.__contains__):
         for node in module.imports:
@@ -90,6 +93,11 @@ def renamed_keys(search: Search) -> Iterator[Use]:
 def _mentions(search: Search, kind: Kind) -> Iterator[tuple[Rule, places.Node]]:
     for rule in search.catalog.of_kind(kind):
         for word in sorted(search.catalog.spellings(rule.owner)):
-            for module in search.files([(rule, [word])]):
+            for module in search.files([(rule, [word])], partial(_may_be_used, word, kind)):
                 named = module.names.get(word, ())
                 yield from ((rule, n) for n in named if rule.owner in search.types.symbols(n))
+
+
+def _may_be_used(word: str, kind: Kind, source: Source) -> bool:
+    """Type arguments follow a name at once."""
+    return kind != "generic" or any(f"{word}{each}".encode() in source.searchable for each in "[<")
