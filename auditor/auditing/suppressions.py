@@ -116,7 +116,7 @@ def _statement_at(line: int, block: Sequence[ir.Syntax], source: Source) -> rang
                 return range(whole[0], max(span(node.test)[-1], line) + 1)
             case ir.Branch() | ir.Try() | ir.Loop(is_expression=False) | ir.Handler():
                 return _statement_at(line, node.children(), source)
-        for each in find(ir.Function, node):  # a callback, whose statements are its own
+        for each in (*find(ir.Function, node), *find(ir.Handler, node)):  # a callback's own lines
             if span(each)[0] < line < span(each)[-1]:
                 return _statement_at(line, each.body, source)
         return whole

@@ -11,13 +11,26 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from support import SAMPLES
 
 OLD, SERVER, CLIENT = (f"@modelcontextprotocol/{each}" for each in ("sdk", "server", "client"))
+STALE_SCRIPT = "export function isUnsupportedVersion(error) {\n  return error.code === -32004;\n}\n"
 
 
 def as_package(project, files, **manifest):
     (project.root / "pyproject.toml").unlink(missing_ok=True)
     return project.write({"package.json": json.dumps({"name": "app"} | manifest, indent=2)} | files)
+
+
+def script_samples():
+    """The scripts of each sample that has some, by their paths."""
+    return {
+        root.name: {
+            path.relative_to(root).as_posix(): path.read_text(encoding="utf-8")
+            for path in sorted(root.rglob("*.[jt]s"))
+        }
+        for root in sorted(each.parent for each in SAMPLES.glob("*/package.json"))
+    }
 
 
 def node(folder, *arguments):

@@ -1,6 +1,7 @@
 """A script's text without the dependencies that a bundler put into it, and what its bytes show."""
 
 import re
+from codecs import BOM_UTF8
 from functools import cached_property
 
 from auditor.base.source import Source, word_table
@@ -23,7 +24,7 @@ class ScriptSource(Source):
         """Bundlers head each part with its path. Of a dependency's, only the line ends are kept."""
         if b"node_modules/" not in self.data:
             return self.data
-        data = b"\n" + self.data
+        data = b"\n" + self.data.removeprefix(BOM_UTF8)
         heads = list(_PART.finditer(data))
         pieces = [data[: heads[0].start()] if heads else data]
         for head, end in zip(heads, [*(each.start() for each in heads[1:]), None], strict=False):

@@ -39,7 +39,7 @@ class BindingWalker(ExpressionWalker):
         if target.type not in _PATTERNS:
             return [ir.Bind(start, end, self._target(target, keyword), value)]
         whole = self.scratch(target.start_byte)
-        binds: list[ir.Syntax] = [ir.Bind(start, start, whole, value)]
+        binds: list[ir.Syntax] = [ir.Bind(start, end, whole, value)]
         for index, each in _numbered(target):
             taken: ir.Syntax = again(whole, each.start_byte)
             if each.type == "rest_pattern":
