@@ -151,14 +151,16 @@ class Linker:
 
     @memoized({})
     def _stores(self, owner: ir.Class) -> dict[str, list[ir.Bind]]:
-        """What the class's methods assign to their receiver."""
+        """What the class's methods assign to their receiver, and the constants added after it."""
         methods = (each for each in owner.body if isinstance(each, ir.Function))
         receivers = {
             p.variable for each in methods for p in each.parameters if p.kind == "receiver"
         }
         found: dict[str, list[ir.Bind]] = {}
         for store in sorted(self.modules.of(owner).stores, key=lambda each: each.start):
-            if getattr(getattr(store.target, "base", None), "variable", None) in receivers:
+            holder = getattr(getattr(store.target, "base", None), "variable", None)
+            is_added = holder == owner.variable and store.parent is owner.parent
+            if holder in receivers or (is_added and store.name not in owner.members):
                 found.setdefault(store.name, []).append(store)
         return found
 

@@ -65,6 +65,8 @@ class Library(Struct, frozen=True, kw_only=True):
     headers: str
     takes_options: bool
     """Those are the entries of a record, which is the last argument."""
+    pads_arguments: bool
+    """A parameter that a call leaves out is none, and no error."""
     has_plain_objects: bool
     """A record's functions are its methods, and an empty record or list is true."""
     wholes: Collection[str]

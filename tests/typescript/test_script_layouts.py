@@ -107,7 +107,7 @@ def test_a_python_test_does_not_pin_the_constant_of_a_script(project):
                 import { HEADER_MISMATCH } from "./wire";
                 it("refuses", () => expect(ask().code).toBe(HEADER_MISMATCH));
             """,
-            "tests/test_wire.py": "def test_header_mismatch(reply):\n    assert reply.code == -32020",
+            "tests/test_wire.py": "def test_mismatch(reply):\n    assert reply.code == -32020",
         }
     )
     assert project.found() == ["wire.ts:1 tautological-test"]

@@ -116,7 +116,7 @@ class Shortfalls(Topic):
             )
             if (
                 not is_elsewhere
-                and self._is_completing(write)
+                and (self._is_completing(write) or _is_further_on(placed, seen))
                 and self.graph.reaches(write.node, self._by_method, given) is not False
             ):
                 return True
@@ -146,3 +146,12 @@ class Shortfalls(Topic):
             *self._results.marks.values()
         }
         return all(each.openings or each.entries.keys() <= common for each in shapes)
+
+
+def _is_further_on(placed: list[Result], seen: list[Result]) -> bool:
+    """Whether others get the field only on their way into a response, where this was not seen."""
+    late = {each.method for each in placed if each.is_enveloped}
+    is_early = any(
+        not each.is_enveloped and places.is_within(each.node, each.root) for each in placed
+    )
+    return len(late) > 1 and not is_early and not any(each.is_enveloped for each in seen)

@@ -258,6 +258,8 @@ class Calls(Elsewhere):
                 value = waiting.pop(0)
             elif each.value and not is_vague:
                 value = self.value_at(each.value)
+            elif self.library.pads_arguments and function.name and not is_vague:
+                value = Constant(each, None)
             else:
                 value = self.unknown(function, *arguments)
             frame.variables[each.variable] = [(START, value)]

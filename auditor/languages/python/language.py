@@ -68,6 +68,7 @@ _LIBRARY = Library(
     bodies={"json", "content", "data", "body"},
     headers="headers",
     takes_options=False,
+    pads_arguments=False,
     has_plain_objects=False,
     wholes=(),
     raising={"raise_for_status", "urlopen"},

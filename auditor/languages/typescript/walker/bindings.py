@@ -67,9 +67,10 @@ class BindingWalker(ExpressionWalker):
         return target
 
     def _assignment(self, node: Node) -> ir.Syntax:
-        binds = self.unpack(
-            field(node, "left") or node.children[0], self.part(node, "right"), *span(node)
-        )
+        target = field(node, "left") or node.children[0]
+        label = field(target, "property") or target
+        value = self.value_of(node, self.spelling(label) * ("identifier" in label.type), "right")
+        binds = self.unpack(target, value, *span(node))
         return binds[0] if len(binds) == 1 else ir.Other(*span(node), binds)
 
     def _augmented(self, node: Node) -> ir.Syntax:

@@ -1,5 +1,7 @@
 """`require` and `exports`, as the imports and exports that they stand for."""
 
+from itertools import islice
+
 from tree_sitter import Node
 
 from auditor.languages.typescript.specifiers import WHOLE, dotted_name
@@ -7,6 +9,7 @@ from auditor.languages.typescript.walker.idioms import written_name
 from auditor.languages.typescript.walker.modules import ModuleWalker
 from auditor.languages.typescript.walker.statements import Block
 from auditor.syntax import ir
+from auditor.syntax.navigation import find, returns
 
 _EXPORTS = ("exports", "module.exports")
 
@@ -45,6 +48,8 @@ class CommonJsWalker(ModuleWalker):
             found = self._assigned_export(value, value.value)
         elif isinstance(value, ir.Call):
             found = self._compiled_export(value)
+        elif isinstance(value, ir.Logic) and getattr(value.operands[0], "value", None) == 0:
+            found = []  # `0 && (module.exports = {...})` only tells Node the names
         return super().effect(value) if found is None else found
 
     def _requirement(self, bind: ir.Bind, source: ir.Literal, unpacked: Block) -> Block:
@@ -74,6 +79,8 @@ class CommonJsWalker(ModuleWalker):
         is_export = isinstance(bind.target, ir.Name) and bind.name in self.aliases
         if not is_export or self.scope is not self.top:
             return None
+        if source := _required(given):
+            return [self.imported(bind, bind.name, source)]
         if isinstance(given, ir.Name | ir.Function | ir.Class):
             return self.exported(bind.name, given, bind)
         return [] if _is_placeholder(given) else None
@@ -82,15 +89,22 @@ class CommonJsWalker(ModuleWalker):
         match ir.name_of(call), call.arguments:
             case name, [first, *_] if "exportStar" in name and (source := _required(first)):
                 return [self.imported(call, "*", source, "*")]
+            case "__reExport", [_, given, _] if source := _required(given):
+                return [self.imported(call, "*", source, "*")]
             case "defineProperty", [ir.Name(name="exports"), ir.Literal(value=str(name)), options]:
-                value = _gotten(options)
-                return self.exported(name, value, call) if value else []
+                return [e for value in _gotten(options) for e in self.exported(name, value, call)]
+            case "__export", [ir.Name(name=name), ir.Record(entries=getters)]:
+                if f"__toCommonJS({name})" in self.text:
+                    pairs = ((each, value) for each in getters for value in _gotten(each))
+                    return [e for at, v in pairs for e in self.exported(ir.name_of(at), v, at)]
         return None
 
     def _whole_export(self, given: ir.Syntax, at: ir.Syntax) -> Block:
         """Of `module.exports = ...`. A record whose keys are all names is a list of exports."""
         if source := _required(given):
             return [self.imported(at, "*", source, "*")]
+        if ir.name_of(given) == "__toCommonJS":
+            return []
         if isinstance(given, ir.Record) and all(_is_listed(each) for each in given.entries):
             return [node for each in given.entries for node in self._listed_export(each)]
         self._is_replaced = True
@@ -130,12 +144,11 @@ def _is_listed(entry: ir.Syntax) -> bool:
     return not isinstance(entry, ir.Entry) or entry.name.replace("$", "_").isidentifier()
 
 
-def _gotten(options: ir.Syntax) -> ir.Syntax | None:
-    """From `{ get: function () { return value; } }`."""
-    match options:
-        case ir.Record(entries=[*_, ir.Entry(value=ir.Function(body=[ir.Exit(value=value)]))]):
-            return value
-    return None
+def _gotten(holder: ir.Syntax) -> list[ir.Syntax]:
+    """What the getter in it gives, if there is one."""
+    return [
+        value for getter in islice(find(ir.Function, holder), 1) for value in returns(getter)[:1]
+    ]
 
 
 def _is_placeholder(value: ir.Syntax | None) -> bool:

@@ -1,17 +1,36 @@
-"""What a compiler makes of an enum, a namespace or an async function, turned back."""
+"""What a compiler makes of newer syntax, such as an enum or an async function, turned back."""
 
 from collections.abc import Iterator
 
+from tree_sitter import Node
+
+from auditor.languages.typescript.walker.scopes import field, parts
 from auditor.syntax import ir
 
-ASYNC_HELPERS = ("__awaiter", "__async")
+_ASYNC_HELPERS = (b"__awaiter", b"__async")
 
 
-def async_body(call: ir.Syntax) -> list[ir.Syntax]:
-    match call:
-        case ir.Call(arguments=[*_, ir.Function(body=body)]) if ir.name_of(call) in ASYNC_HELPERS:
-            return body
-    return []
+def async_generator(statement: Node) -> Node | None:
+    """Of `return __awaiter(this, void 0, void 0, function* () { ... })`, or of that call."""
+    call = next(iter(parts(statement)), None) if statement.type == "return_statement" else statement
+    if not call or call.type != "call_expression" or not (callee := field(call, "function")):
+        return None
+    given = [each for each in parts(field(call, "arguments")) if each.type == "generator_function"]
+    return (
+        given[0] if given and (callee.text or b"").rstrip(b")").endswith(_ASYNC_HELPERS) else None
+    )
+
+
+def without_helper(call: ir.Call) -> ir.Syntax | None:
+    """What stands for a class's field or private method, on a target that has neither."""
+    match ir.name_of(call), call.arguments:
+        case ("__classPrivateFieldGet", [_, _, _, method]) | ("__privateMethod", [_, _, method]):
+            return method
+        case "__publicField", [owner, key, value]:
+            return ir.Bind(
+                call.start, call.end, ir.Get(call.start, key.end, owner, key, True), value
+            )
+    return None
 
 
 def as_enum(call: ir.Syntax, numbers: Iterator[int]) -> ir.Class | None:

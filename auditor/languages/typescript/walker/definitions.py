@@ -5,7 +5,7 @@ from abc import abstractmethod
 from tree_sitter import Node
 
 from auditor.languages.typescript.walker.bindings import BindingWalker
-from auditor.languages.typescript.walker.compiled import ASYNC_HELPERS
+from auditor.languages.typescript.walker.compiled import async_generator
 from auditor.languages.typescript.walker.scopes import Scope, field, has_keyword, parts, span
 from auditor.syntax import ir
 
@@ -33,24 +33,32 @@ class DefinitionWalker(BindingWalker):
         made = ir.Function(
             start, end, name, [], [], [], self.annotation(field(node, "return_type"))
         )
-        made.is_async = has_keyword(node, "async")
+        body = field(node, "body")
+        block = parts(body) if body and body.type == "statement_block" else []
+        last = block[-1] if block else body
+        compiled = async_generator(last) if last else None
+        made.is_async = bool(compiled) or has_keyword(node, "async")
         with self.inner(is_function=True) as scope:
-            scope.holder, scope.is_compiled_async = holder, _is_compiled_async(node)
-            if is_method or not (node.type == "arrow_function" or scope.is_compiled_async):
-                receiver = ir.Parameter(
-                    start, start, "this", "receiver", variable=self.declare("this")
-                )
+            scope.holder, scope.is_compiled_async = holder, bool(compiled)
+            if is_method or node.type != "arrow_function":
+                variable = self.declare("this")
+                receiver = ir.Parameter(start, start, "this", "receiver", variable=variable)
                 made.parameters += [receiver] * is_method
-            alone = field(node, "parameter")
-            for each in [alone] if alone else parts(field(node, "parameters")):
+            for each in (compiled and _parameters(compiled)) or _parameters(node):
                 self._parameter(each, made)
-            if (body := field(node, "body")) and body.type == "statement_block":
-                made.body += self.statements(parts(body))
+            if compiled:
+                made.body += self.statements([*block[:-1], *parts(field(compiled, "body"))])
             elif body:
-                made.body += self.result(body)
+                made.body += (
+                    self.statements(block) if body.type == "statement_block" else self.result(body)
+                )
         return made
 
     def result(self, node: Node) -> list[ir.Syntax]:
+        """The statements that give the value. Minifiers join several into `(a, b, value)`."""
+        if node.type in ("parenthesized_expression", "sequence_expression") and parts(node):
+            *before, last = parts(node)
+            return [*self.statements(before), *self.result(last)]
         value = self.expression(node)
         return [value if isinstance(value, ir.Exit) else ir.Exit(*span(node), "return", value)]
 
@@ -157,8 +165,6 @@ class DefinitionWalker(BindingWalker):
         return made
 
 
-def _is_compiled_async(function: Node) -> bool:
-    """As in `__awaiter(this, void 0, void 0, function* () { ... })`."""
-    call = function.type == "generator_function" and function.parent and function.parent.parent
-    callee = call and field(call, "function")
-    return bool(callee and (callee.text or b"").decode().rstrip(")").endswith(ASYNC_HELPERS))
+def _parameters(function: Node) -> list[Node]:
+    alone = field(function, "parameter")
+    return [alone] if alone else parts(field(function, "parameters"))

@@ -76,9 +76,9 @@ class ExpressionWalker(Scopes):
         found = parts(node)
         return self.expression(found[0]) if found else _missing(node)
 
-    def value_of(self, node: Node, label: str) -> ir.Syntax:
+    def value_of(self, node: Node, label: str, name: str = "value") -> ir.Syntax:
         outer, self.label = self.label, label or self.label
-        lowered, self.label = self.part(node, "value"), outer
+        lowered, self.label = self.part(node, name), outer
         return lowered
 
     def each(self, node: Node | None) -> list[ir.Syntax]:
@@ -200,10 +200,13 @@ class ExpressionWalker(Scopes):
         return ir.Branch(*span(node), test, [then], [otherwise], True)
 
     def _sequence(self, node: Node) -> ir.Syntax:
-        """Compilers write `(0, m.f)(x)` for `f(x)`."""
-        *before, last = self.each(node)
-        effects = [each for each in before if not isinstance(each, ir.Literal)]
-        return ir.Operation(*span(node), "convert", [last, *effects]) if effects else last
+        """A block has no value, so `block or last` is the last. `(0, m.f)(x)` is a plain call."""
+        *before, last = parts(node)
+        block = [each for part in before if part.type != "number" for each in self.statement(part)]
+        if not block:
+            return self.expression(last)
+        effects = ir.Try(node.start_byte, last.start_byte, block, [], [])
+        return ir.Logic(*span(node), "or", [effects, self.expression(last)])
 
     def _yield(self, node: Node) -> ir.Syntax:
         if self.scope.function.is_compiled_async:

@@ -1,5 +1,6 @@
 """The many spellings of one idea in JavaScript's library, each reduced to a single node."""
 
+from auditor.languages.typescript.walker.compiled import without_helper
 from auditor.languages.typescript.walker.promises import simplify_promise
 from auditor.languages.typescript.walker.scopes import bound, own_variable
 from auditor.syntax import ir
@@ -68,6 +69,8 @@ def simplify_call(call: ir.Call) -> ir.Syntax:
             return ir.Items(start, end, [ir.Spread(start, end, each) for each in arguments])
         case "Map" | "Headers" | "Object.fromEntries" | "URLSearchParams", [] | [_]:
             return ir.Record(start, end, [e for each in arguments for e in _as_entries(each)])
+    if plain := without_helper(call):
+        return plain
     return _method(call, call.callee) if isinstance(call.callee, ir.Get) else call
 
 
@@ -119,7 +122,7 @@ def simplify_statement(node: ir.Syntax) -> ir.Syntax:
             return ir.Loop(
                 start, end, [first, ir.Call(start, end, each, [own_variable(node, end)])]
             )
-        case ir.Logic(operands=[ir.Try() as attempt, _]):
+        case ir.Logic(operands=[ir.Try(handlers=[_]) as attempt, _]):
             return attempt
         case ir.Operation(operator="|", operands=[target, *added]):
             more = ir.Record(start, end, [e for each in added for e in _as_entries(each)])

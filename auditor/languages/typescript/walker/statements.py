@@ -5,7 +5,7 @@ from functools import partial
 
 from tree_sitter import Node
 
-from auditor.languages.typescript.walker.compiled import as_enum, async_body, enum_name
+from auditor.languages.typescript.walker.compiled import as_enum, enum_name
 from auditor.languages.typescript.walker.definitions import FUNCTIONS, DefinitionWalker
 from auditor.languages.typescript.walker.idioms import simplify_statement
 from auditor.languages.typescript.walker.promises import without_handler
@@ -65,14 +65,21 @@ class StatementWalker(DefinitionWalker):
         if (name := enum_name(value)) and (enum := as_enum(value, self.numbers)):
             enum.name, enum.variable = name, self.declare(name, is_hoisted=True)
             return [enum]
-        return [as_claim(value) or simplify_statement(value)]
+        return [self._named_later(value) or as_claim(value) or simplify_statement(value)]
+
+    def _named_later(self, value: ir.Syntax) -> ir.Function | None:
+        """A function that is assigned to a variable of this scope has that variable's name."""
+        match value:
+            case ir.Bind(target=ir.Name(name=name), value=ir.Function() as function):
+                if variable := self.scope.variables.get(name):
+                    function.start, function.name, function.variable = value.start, name, variable
+                    return function
+        return None
 
     def result(self, node: Node) -> Block:
         match block := super().result(node):
             case [ir.Exit(value=value)] if value and (claim := as_claim(value)):
                 return [claim]
-            case [ir.Exit(value=value)] if value and (body := async_body(value)):
-                return body
         return block
 
     def _return(self, node: Node) -> Block:
