@@ -103,6 +103,7 @@ class Requirements(Topic):
                 )
                 if (
                     not site
+                    or result.fields.is_callers  # it passes on what another server answered
                     or places.path_of(site.node) in reported
                     or not self._results.claims_modern(result.root)
                 ):

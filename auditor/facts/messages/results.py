@@ -312,8 +312,10 @@ class Results(Topic):
                 t.subject is each and t.constant in self.spec.modern_versions for t in tests
             )
             is_vetted = any(t.subject is each and t.relation == "in" for t in tests)
-            is_echo = isinstance(each, Symbol) and (
-                is_tested or (each.name == offer and not is_vetted and _is_asked(each))
+            is_echo = (
+                isinstance(each, Symbol)
+                and not is_vetted
+                and (is_tested or (each.name == offer and _is_asked(each)))
             )
             if (
                 is_echo or getattr(each, "value", None) in self.spec.modern_versions
