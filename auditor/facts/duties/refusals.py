@@ -149,9 +149,10 @@ class Refusals(Topic):
         """The status is `UNKNOWN` where all that is known is that it is never the wanted one."""
         statuses, is_for_any = self._statuses, self._is_for_any_version(code)
         sites = self._sent(code) if self.names.literals(self.spec.revision) else ()
-        beside = {each: statuses.beside(each, is_for_any_version=is_for_any) for each in sites}
-        right = set(places.functions_of(each.node for each in beside if wanted in beside[each]))
-        for site, found in beside.items():
+        paired = (each for each in sites if statuses.is_paired(each, wanted))
+        right = set(places.functions_of(each.node for each in paired))
+        for site in sites:
+            found = statuses.beside(site, is_for_any_version=is_for_any)
             if not found and right & self.graph.climb(places.functions_of([site.node]), 3).keys():
                 continue  # a caller answers that case first
             if not found and self._is_for_modern_http(site, code):

@@ -48,6 +48,10 @@ class Statuses(Topic):
                 return True
         return False
 
+    def is_paired(self, site: Site, status: int) -> bool:
+        """Whether the statement that sends the code names the status."""
+        return self._names(places.statement_around(site.node), status)
+
     def is_named(self, status: int) -> bool:
         """Anywhere in production, by its number or as a library names it."""
         phrase = HTTPStatus(status).name

@@ -311,7 +311,8 @@ class Results(Topic):
             is_tested = any(
                 t.subject is each and t.constant in self.spec.modern_versions for t in tests
             )
-            is_vetted = any(t.subject is each and t.relation == "in" for t in tests)
+            vetted = {t.subject.name for t in tests if t.subject and t.relation == "in"}
+            is_vetted = getattr(each, "name", None) in vetted
             is_echo = (
                 isinstance(each, Symbol)
                 and not is_vetted
