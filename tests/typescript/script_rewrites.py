@@ -72,7 +72,8 @@ def extract_variable(script):
 
 
 def extract_function(script):
-    for value in script.wire_values():
+    """A name that is given a call's result no longer counts as a constant, so those stay."""
+    for value in (v for v in script.wire_values() if v.parent.type != "variable_declarator"):
         head = f"function {script.fresh}() {{\n  return {spelled(value)};\n}}\n"
         yield script.replaced((value, f"{script.fresh}()"), head=head)
 

@@ -111,12 +111,14 @@ class Shortfalls(Topic):
                 for each in self._results.all
                 if getattr(each.fields.entries.get(name), "node", None) is write.end
             ]
+            if _is_further_on(placed, seen):
+                return True
             is_elsewhere = placed and own.isdisjoint(
                 places.path_of(f) for each in placed for f in self._results.servers[each.root]
             )
             if (
                 not is_elsewhere
-                and (self._is_completing(write) or _is_further_on(placed, seen))
+                and self._is_completing(write)
                 and self.graph.reaches(write.node, self._by_method, given) is not False
             ):
                 return True
@@ -149,9 +151,7 @@ class Shortfalls(Topic):
 
 
 def _is_further_on(placed: list[Result], seen: list[Result]) -> bool:
-    """Whether others get the field only on their way into a response, where this was not seen."""
-    late = {each.method for each in placed if each.is_enveloped}
-    is_early = any(
-        not each.is_enveloped and places.is_within(each.node, each.root) for each in placed
-    )
-    return len(late) > 1 and not is_early and not any(each.is_enveloped for each in seen)
+    """Whether others get the field from a dispatcher that this handler was not followed to."""
+    is_early = any(places.is_within(each.node, each.root) for each in placed)
+    is_lost = not any(each.is_enveloped or each.root.name for each in seen)
+    return is_lost and bool(placed) and not is_early
