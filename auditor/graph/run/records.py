@@ -85,6 +85,8 @@ class Records(State):
                 found.openings.append((within, each))
                 continue
             found.records.append((within, each))
+            if depth and isinstance(each, Record) and _has_unwritten_fields(each.kind):
+                found.openings.append((within, each))
             for borrower in each.borrowers if is_far else ():
                 if borrower.call and borrower.call.time < at:
                     self.settle(borrower)
@@ -130,6 +132,11 @@ class Records(State):
             found = Symbol(node, name=name, base=base, parts=(key,), is_marked=is_marked)
             fields[identity(key)] = found
         return found
+
+
+def _has_unwritten_fields(kind: ir.Class | None) -> bool:
+    """Only a model's initial values are written into its objects."""
+    return bool(kind and not kind.is_model and any(isinstance(each, ir.Bind) for each in kind.body))
 
 
 def _is_written(symbol: Symbol) -> bool:

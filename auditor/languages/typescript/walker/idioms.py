@@ -117,6 +117,8 @@ def simplify_statement(node: ir.Syntax) -> ir.Syntax:
         case ir.Call(callee=ir.Get(base=ir.Name() as base, name="push" | "add"), arguments=added):
             return ir.Operation(start, end, "merge", [base, ir.Items(start, end, added)])
         case ir.Call(callee=ir.Get(base=base, name="forEach"), arguments=[ir.Function() as each]):
+            if each.body and isinstance(last := each.body[-1], ir.Exit) and last.kind == "return":
+                each.body[-1:] = map(simplify_statement, last.children())
             member = ir.Operation(base.start, base.end, "each", [base])
             first = ir.Bind(start, start, own_variable(node, start), member)
             return ir.Loop(
@@ -124,6 +126,10 @@ def simplify_statement(node: ir.Syntax) -> ir.Syntax:
             )
         case ir.Logic(operands=[ir.Try(handlers=[_]) as attempt, _]):
             return attempt
+        case ir.Logic(operator="and" | "or", operands=[*_, last]):
+            node.operands[-1] = simplify_statement(last)
+        case ir.Branch(then=[one], otherwise=[other]):
+            node.then, node.otherwise = [simplify_statement(one)], [simplify_statement(other)]
         case ir.Operation(operator="|", operands=[target, *added]):
             more = ir.Record(start, end, [e for each in added for e in _as_entries(each)])
             return ir.Operation(start, end, "merge", [target, more])
@@ -131,7 +137,7 @@ def simplify_statement(node: ir.Syntax) -> ir.Syntax:
 
 
 def simplify_comparison(test: ir.Compare) -> ir.Syntax:
-    """With what `typeof` and `indexOf` are asked for."""
+    """With what `typeof`, `indexOf` and `localeCompare` are asked for."""
     start, end, [relation], [left, right] = test.start, test.end, test.relations, test.operands
     if isinstance(left, ir.Literal) and relation in ("==", "!="):
         left, right = right, left
@@ -141,6 +147,8 @@ def simplify_comparison(test: ir.Compare) -> ir.Syntax:
         case ir.Call(callee=ir.Get(name="indexOf", base=whole), arguments=[member]), ir.Literal():
             if (is_found := _FOUND_AT.get((relation, getattr(right, "value", 1)))) is not None:
                 return ir.Compare(start, end, ["in" if is_found else "not in"], [member, whole])
+        case ir.Call(callee=ir.Get(name="localeCompare", base=one), arguments=[other]), ir.Literal(value=0):
+            return ir.Compare(start, end, [relation], [one, other])
     return test
 
 
