@@ -14,6 +14,7 @@ from auditor.base.errors import AuditError
 from auditor.base.finding import Finding
 from auditor.base.source import is_below, joined, seen_from
 from auditor.base.toml import convert, read_json
+from auditor.spec.loader import DEFAULT_PROTOCOL
 from auditor.workspace.discovery.targets import PROJECT_MARKERS, holds
 
 
@@ -25,6 +26,8 @@ class Entry(msgspec.Struct, frozen=True, omit_defaults=True):
     subject: str = ""
     files: tuple[str, ...] = ()
     """Those whose uses are accepted. An entry without them accepts every use."""
+    protocol: str = ""
+    """Empty for the default one, and in a file from before there were several."""
 
 
 class _Baseline(msgspec.Struct):
@@ -67,7 +70,9 @@ class Baseline:
         path, *others = (joined(self._prefix, p.path) for p in (finding.place, *finding._uses))
         subject = finding._identity.subject if finding._is_repeated else ""
         files = tuple(sorted({path, *others}))
-        return Entry(path, finding.check, finding.rule, fingerprint(finding, path), subject, files)
+        protocol = "" if finding.protocol == DEFAULT_PROTOCOL else finding.protocol
+        mark = fingerprint(finding, path)
+        return Entry(path, finding.check, finding.rule, mark, subject, files, protocol)
 
     def matches(self, finding: Finding) -> set[Entry]:
         own = self.entry_of(finding)
@@ -95,9 +100,11 @@ class Baseline:
         """Those whose fault this run would find again, if it is still there."""
         job = self._job
         named = [(job.target.files.root or Path()) / each for each in job.target.named]
+        chosen = {each.protocol for each in job.choice.chosen}
         return {
             each
             for each in self._entries
+            if (each.protocol or job.choice.unnamed) in chosen
             if is_below(each.path, self._prefix) and job.selection.has(each.check, each.rule)
             if any(map((self._base / each.path).is_relative_to, named))
         }

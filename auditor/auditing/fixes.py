@@ -119,7 +119,7 @@ def _attempt(before: Survey, faults: Counter[_Fault], findings: Sequence[Finding
     after = before.with_files(files)
     for job in after.jobs:
         changed = [each for path, each in job.inventory.sources.items() if job.whole(path) in files]
-        if len(job.facts.modules.load(changed)) < len(changed):
+        if len(job.modules.load(changed)) < len(changed):
             return None
     mended = Counter(_fault(f, f.place.path) for f in findings if f.severity > Severity.NOTE)
     return (

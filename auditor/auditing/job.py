@@ -3,32 +3,29 @@
 from functools import cached_property
 from pathlib import Path
 
-from auditor.auditing.reporter import to_finding
+from auditor.auditing.inquiry import Inquiry, pooled
 from auditor.auditing.selection import Selection
 from auditor.auditing.suppressions import Suppression, find_suppressions
-from auditor.base.errors import AuditError
 from auditor.base.finding import Finding, Severity
-from auditor.base.toml import suggestion
-from auditor.checks import CHECKS
-from auditor.facts import Facts
-from auditor.facts.context.era import is_spoken_in_code
-from auditor.spec.loader import shipped
+from auditor.base.source import Source
+from auditor.spec.choice import Choice
 from auditor.spec.model import Spec
 from auditor.workspace.discovery.targets import Target
 from auditor.workspace.inventory import Inventory
 from auditor.workspace.modules import Modules
 from auditor.workspace.parsing.trees import Trees
+from auditor.workspace.signs import documents_of, has_sign
 
 
 class Job:
     """Paths count from the project's folder."""
 
-    def __init__(self, target: Target, inventory: Inventory, spec: Spec, trees: Trees) -> None:
-        self.target, self.inventory, self.spec, self._trees = target, inventory, spec, trees
+    def __init__(self, target: Target, inventory: Inventory, choice: Choice, trees: Trees) -> None:
+        self.target, self.inventory, self.choice, self._trees = target, inventory, choice, trees
         self.project, self.whole = inventory.own.project, inventory.own.whole
         self.settings = self.project.settings
-        self.selection = Selection(self.settings.select, self.settings.ignore, spec)
-        _refuse_unknown_eras(self.settings.speaks, spec)
+        self.selection = Selection(self.settings.select, self.settings.ignore, choice.known)
+        choice.refuse_unknown(self.settings.speaks)
 
     @property
     def root(self) -> Path:
@@ -45,7 +42,12 @@ class Job:
     @cached_property
     def is_named(self) -> bool:
         own = self.inventory.own
-        return any(map(self.covers, (*own.sources, *self.inventory.manifests, *own.problems)))
+        return any(
+            map(
+                self.covers,
+                (*own.sources, *own.data_files, *self.inventory.manifests, *own.problems),
+            )
+        )
 
     @property
     def is_needed(self) -> bool:
@@ -53,34 +55,45 @@ class Job:
         return self.is_named or any(map(self.covers, self.inventory.sources))
 
     @cached_property
-    def facts(self) -> Facts:
-        modules = Modules(self.inventory, self._trees, self.spec.signs)
-        return Facts(modules, self.spec, self.settings.speaks)
+    def modules(self) -> Modules:
+        return Modules(self.inventory, self._trees, self.choice.chosen[0].signs)
+
+    @cached_property
+    def inquiries(self) -> list[Inquiry]:
+        """Into the first protocol that is chosen, and into each other one that is spoken."""
+        first, *others = self.choice.chosen
+        spoken = (self._inquiry(each) for each in others if self.may_speak(each))
+        return [self._inquiry(first), *(each for each in spoken if not each.is_idle)]
+
+    def may_speak(self, spec: Spec) -> bool:
+        """Judged by bytes alone."""
+        files = (*self.inventory.manifests.values(), *self.inventory.sources.values())
+        is_declared = bool(self.choice.spoken(self.settings.speaks, spec))
+        return is_declared or has_sign(files, spec) or bool(documents_of(self.inventory.own, spec))
+
+    def _inquiry(self, spec: Spec) -> Inquiry:
+        modules, documents = self.modules, documents_of(self.inventory.own, spec)
+        if documents or spec is not self.choice.chosen[0]:
+            modules = modules.beside(spec.signs, documents)
+        speaks = self.choice.spoken(self.settings.speaks, spec)
+        return Inquiry(modules, spec, speaks, self.selection.checks)
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        """With the data files that some protocol reads."""
+        return {k: v for each in self.inquiries for k, v in each.facts.modules.sources.items()}
 
     @cached_property
     def found(self) -> list[Finding]:
-        found = dict.fromkeys(
-            to_finding(report, name, self.facts.modules, self.spec)
-            for name, check in CHECKS.items()
-            if name in self.selection.checks
-            for report in check(self.facts, self.spec)
-        )
-        borrowed = self.inventory.borrowed
+        found, borrowed = pooled(self.inquiries), self.inventory.borrowed
         own = (f for f in found if any(p.path not in borrowed for p in (f.place, *f.related)))
         return [each for each in own if self.selection.has(each.check, each.rule)]
 
     @cached_property
     def comments(self) -> list[Suppression]:
-        return find_suppressions(self.facts.modules)
+        return find_suppressions(self.modules, self.sources.values())
 
     @property
     def speaks(self) -> bool:
         has_error = any(each.severity is Severity.ERROR for each in self.found)
-        return has_error or is_spoken_in_code(self.facts.modules, self.spec, self.facts.protocols)
-
-
-def _refuse_unknown_eras(speaks: tuple[str, ...], spec: Spec) -> None:
-    known = [*dict.fromkeys((spec.revision, *spec.legacy.versions, *shipped(), "legacy", "modern"))]
-    for name in speaks:
-        if name not in known:
-            raise AuditError(f"unknown revision in `speaks`: `{name}`{suggestion(name, known)}")
+        return has_error or any(each.facts.is_spoken_in_code for each in self.inquiries)

@@ -10,11 +10,11 @@ from auditor.auditing.results import result_of
 from auditor.auditing.survey import Survey
 from auditor.base.errors import AuditError
 from auditor.base.finding import Result
+from auditor.spec.choice import Choice, choose
 from auditor.spec.loader import load_spec
-from auditor.spec.model import Spec
 from auditor.workspace.discovery.targets import find_targets
 from auditor.workspace.parsing.trees import Engine, Trees
-from auditor.workspace.settings import Settings
+from auditor.workspace.settings import Settings, several
 
 StrPath = str | os.PathLike[str]
 
@@ -22,8 +22,9 @@ StrPath = str | os.PathLike[str]
 def audit(
     paths: StrPath | Iterable[StrPath] = ".",
     *,
-    revision: str | None = None,
-    rules: StrPath | None = None,
+    protocol: Iterable[str] = (),
+    revision: Iterable[str] | None = None,
+    rules: StrPath | Iterable[StrPath] | None = None,
     select: Iterable[str] = (),
     ignore: Iterable[str] = (),
     exclude: Iterable[str] = (),
@@ -35,23 +36,21 @@ def audit(
 
     Arguments override the project's settings. Raises `AuditError` where the command exits with 2.
     """
-    named = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     flags = Settings(
-        revision=revision or "",
-        rules=os.fspath(rules or ""),
-        select=_several(select),
-        ignore=_several(ignore),
-        exclude=_several(exclude),
+        protocol=several(protocol),
+        revision=several(revision or ()),
+        rules=tuple(map(os.fspath, _paths(rules or ()))),
+        select=several(select),
+        ignore=several(ignore),
+        exclude=several(exclude),
         baseline=os.fspath(baseline or ""),
     )
-    with opened(
-        list(map(Path, named)), flags, Engine(cache=cache), allow_empty=allow_empty
-    ) as surveys:
+    with opened(_paths(paths), flags, Engine(cache=cache), allow_empty=allow_empty) as surveys:
         return result_of(surveys, [each for survey in surveys for each in survey.run()])
 
 
-def _several(names: Iterable[str]) -> tuple[str, ...]:
-    return (names,) if isinstance(names, str) else tuple(names)
+def _paths(named: StrPath | Iterable[StrPath]) -> list[Path]:
+    return [Path(named)] if isinstance(named, str | os.PathLike) else list(map(Path, named))
 
 
 @contextmanager
@@ -66,12 +65,14 @@ def opened(
     """A survey of each repository, folder or archive that the paths lie in."""
     load = cache(load_spec)
 
-    def spec_of(settings: Settings) -> Spec:
-        return load(settings.revision, Path(settings.rules) if settings.rules else None)
+    def choice_of(settings: Settings) -> Choice:
+        return choose(
+            several(settings.protocol), several(settings.revision), several(settings.rules), load
+        )
 
     with closing(Trees(engine)) as trees:
         targets = find_targets(paths or [Path()], only_tracked=only_tracked)
-        surveys = [Survey(each, flags, spec_of, trees) for each in targets]
+        surveys = [Survey(each, flags, choice_of, trees) for each in targets]
         if not allow_empty and not any(map(_has_input, surveys)):
             members = (each for survey in surveys for each in survey.members)
             languages = dict.fromkeys(name for each in members for name in each.unread_languages)

@@ -23,6 +23,7 @@ def to_finding(report: Report, check: str, modules: Modules, spec: Spec) -> Find
     owners = [] if isinstance(report.at, Place) else _owners(report.at[0])
     edits = [modules.language.spell(c, modules.of(c.node).source) for c in report.changes]
     return Finding(
+        protocol=spec.protocol,
         check=check,
         rule=report.rule or check,
         severity=report.severity,
@@ -36,6 +37,7 @@ def to_finding(report: Report, check: str, modules: Modules, spec: Spec) -> Find
         _edits=tuple(dict.fromkeys(chain(*edits))) if all(edits) else (),
         _together=report.together,
         _cap=report.cap,
+        _is_aside=report.is_aside,
         _is_undecided=report.is_undecided,
         _identity=Identity(report.rule, tuple(owners), str(report.subject)),
         _uses=tuple(dict.fromkeys(uses)),

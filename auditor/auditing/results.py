@@ -5,12 +5,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from auditor.auditing.identity import moved, order
+from auditor.auditing.inquiry import Inquiry
 from auditor.auditing.job import Job
 from auditor.auditing.survey import Outcome, Survey
-from auditor.base.finding import Finding, Result, Severity, Standing
+from auditor.base.finding import Finding, Result, Severity, Standing, Verdict
 from auditor.base.words import counted
 from auditor.checks import CHECK_NAMES
 from auditor.facts.context.era import Era
+from auditor.spec.loader import DEFAULT_PROTOCOL
+from auditor.spec.model import Spec
 
 
 def result_of(
@@ -18,42 +21,61 @@ def result_of(
 ) -> Result:
     findings = [_displayed(f, o.job, from_repository) for o in outcomes for f in o.findings]
     shown = [each for each in outcomes if each.findings or _has_own_input(each.job)]
-    jobs, era = [each.job for each in shown], Era()
-    for own in (job.facts.era for job in jobs):
-        era = Era(era.modern or own.modern, era.legacy or own.legacy)
-    spec = max((job.spec for job in jobs), key=lambda each: each.revision, default=surveys[0].spec)
+    jobs = [each.job for each in shown]
+    inquiries = [each for job in jobs for each in job.inquiries]
+    verdicts = _verdicts(inquiries) or (_verdict(surveys[0].specs[0], Era()),)
     return Result(
-        protocol=spec.protocol,
-        revision=spec.revision,
-        era=era.name,
-        era_evidence=era.evidence,
+        protocol=verdicts[0].protocol,
+        revision=verdicts[0].revision,
+        era=verdicts[0].era,
+        era_evidence=verdicts[0].evidence,
         findings=tuple(_unique(sorted(findings, key=order))),
         files_read=sum(job.inventory.own.code_files for job in jobs),
         unread_languages=dict(_unread_languages(surveys, jobs).most_common()),
         suppressed=sum(each.suppressed for each in outcomes),
         baselined=sum(each.baselined for each in outcomes),
         unmatched_in_baseline=sum(each.unmatched_in_baseline for each in outcomes),
+        _verdicts=verdicts,
         _projects=tuple(map(standing_of, shown)),
         _remarks=tuple(dict.fromkeys(_remarks(surveys, jobs))),
         _checks_left_out=max((len(CHECK_NAMES) - len(j.selection.checks) for j in jobs), default=0),
-        _steps=sum(1 for job in jobs for _ in job.facts.migration.tasks()),
+        _steps=sum(1 for each in inquiries for _ in each.facts.migration.tasks()),
     )
 
 
 def standing_of(outcome: Outcome) -> Standing:
     job, counts = outcome.job, Counter(each.severity for each in outcome.findings)
-    declared = job.facts.releases.declared
-    needed = [each for each in declared if not each.is_optional] or declared
+    ranges = (each.facts.releases.declared for each in job.inquiries)
+    needed = (d for each in ranges for d in [d for d in each if not d.is_optional] or each)
     return Standing(
         path=_label(job),
         name=job.inventory.own.name,
         version=job.project.version,
-        protocol=job.spec.protocol,
-        revision=job.spec.revision,
-        era=job.facts.era.name,
+        verdicts=_verdicts(job.inquiries),
         sdks=tuple(dict.fromkeys(each.text for each in needed)),
         errors=counts[Severity.ERROR],
         warnings=counts[Severity.WARNING],
+    )
+
+
+def _verdicts(inquiries: Sequence[Inquiry]) -> tuple[Verdict, ...]:
+    """One a protocol, with the newest revision that it is judged by."""
+    eras: dict[str, Era] = {}
+    for each in sorted(inquiries, key=lambda each: each.spec.protocol != DEFAULT_PROTOCOL):
+        seen, own = eras.get(each.spec.protocol, Era()), each.facts.era
+        eras[each.spec.protocol] = Era(seen.modern or own.modern, seen.legacy or own.legacy)
+    specs = sorted((each.spec for each in inquiries), key=lambda each: each.revision)
+    newest = {each.protocol: each for each in specs}
+    return tuple(_verdict(newest[protocol], era) for protocol, era in eras.items())
+
+
+def _verdict(spec: Spec, era: Era) -> Verdict:
+    return Verdict(
+        protocol=spec.protocol,
+        title=spec.title,
+        revision=spec.revision,
+        era=era.name,
+        evidence=era.evidence,
     )
 
 

@@ -39,9 +39,9 @@ def unsuppressed(finding: Finding, comments: Iterable[Suppression]) -> Finding |
     return None if files and not finding._is_repeated else outside(finding, files)
 
 
-def find_suppressions(modules: Modules) -> list[Suppression]:
+def find_suppressions(modules: Modules, sources: Iterable[Source]) -> list[Suppression]:
     found: list[Suppression] = []
-    for source in (*modules.sources.values(), *modules.inventory.manifests.values()):
+    for source in (*sources, *modules.inventory.manifests.values()):
         if b"spec-auditor:" in source.searchable and not source.path.endswith((".json", ".jsonl")):
             with suppress(UnreadableError):  # reported by its own check, where it matters
                 loaded = modules.load([source]) if source.is_code else []
@@ -50,15 +50,23 @@ def find_suppressions(modules: Modules) -> list[Suppression]:
 
 
 def unused(
-    suppressions: Iterable[Suppression], selection: Selection, spec: Spec
+    suppressions: Iterable[Suppression],
+    selection: Selection,
+    specs: Sequence[Spec],
+    unjudged: Sequence[Spec],
 ) -> Iterator[Report]:
-    """An ignore comment matches nothing. One for a check that did not run is left alone."""
+    """An ignore comment matches nothing.
+
+    One for a check that did not run is left alone, and so is one that may be for a protocol which
+    is spoken but `unjudged`.
+    """
     for each in suppressions:
         check, _, rule = each.name.partition(":")
         is_judged = check != UNUSED_SUPPRESSION and selection.covers(check, rule)
+        is_judged &= all(unknown(each.name, [spec]) for spec in unjudged)
         if not each.name:
             cause = "it should read `spec-auditor: ignore[check] reason`"
-        elif fault := unknown(each.name, spec):
+        elif fault := unknown(each.name, specs):
             cause = f"there is no {fault}"
         elif is_judged:
             cause = f"`{each.name}` finds nothing here"

@@ -16,15 +16,15 @@ from auditor.auditing.suppressions import Suppression, unsuppressed, unused
 from auditor.base.finding import Finding, Severity
 from auditor.base.source import Source, seen_from
 from auditor.checks import UNUSED_SUPPRESSION
-from auditor.spec.model import Spec
+from auditor.spec.choice import Choice
 from auditor.workspace.contents import Contents
 from auditor.workspace.discovery.targets import Target
 from auditor.workspace.inventory import take_inventories
-from auditor.workspace.modules import is_spoken
 from auditor.workspace.neighbours import Neighbours
 from auditor.workspace.parsing.trees import Trees
 from auditor.workspace.projects import Project, find_projects
 from auditor.workspace.settings import Settings
+from auditor.workspace.signs import has_sign
 
 
 class Outcome(Struct, frozen=True):
@@ -45,10 +45,10 @@ class Outcome(Struct, frozen=True):
 
 class Survey:
     def __init__(
-        self, target: Target, flags: Settings, spec_of: Callable[[Settings], Spec], trees: Trees
+        self, target: Target, flags: Settings, choice_of: Callable[[Settings], Choice], trees: Trees
     ) -> None:
-        self.target, self._flags, self._spec_of, self._trees = target, flags, spec_of, trees
-        self.spec = spec_of(flags)
+        self.target, self._flags, self._choice_of, self._trees = target, flags, choice_of, trees
+        self.specs = choice_of(flags).chosen
         projects = find_projects(target, flags)
         installed = [p for p in projects if p.is_installed and any(map(target.covers, p.paths))]
         self.installed = len(installed)
@@ -68,7 +68,7 @@ class Survey:
         files = self.target.files
         readers = files.readers | {path: partial(bytes, data) for path, data in contents.items()}
         target = Target(structs.replace(files, readers=readers), self.target.named)
-        changed = Survey(target, self._flags, self._spec_of, self._trees)
+        changed = Survey(target, self._flags, self._choice_of, self._trees)
         kept = {
             job.project.label: job
             for job in self.jobs
@@ -103,14 +103,15 @@ class Survey:
         """One at a time, since most of an environment is large and has nothing to do with us."""
         for contents in (Contents(each, self.target.files) for each in installed):
             sources = (*contents.manifest.files.values(), *contents.sources.values())
-            if contents.code_files and is_spoken(sources, self.spec.signs):
+            if contents.code_files and any(has_sign(sources, each) for each in self.specs):
                 yield contents
 
     def _jobs(self, members: Sequence[Contents]) -> Iterator[Job]:
-        specs = {each: self._spec_of(each.project.settings) for each in members}
-        sdks = {package for spec in specs.values() for package in spec.identity.imports}
+        choices = {each: self._choice_of(each.project.settings) for each in members}
+        specs = (spec for each in choices.values() for spec in each.chosen)
+        sdks = {package for spec in specs for package in spec.identity.imports}
         for inventory in take_inventories(Neighbours(members, self.target.files, sdks)):
-            yield Job(self.target, inventory, specs[inventory.own], self._trees)
+            yield Job(self.target, inventory, choices[inventory.own], self._trees)
 
 
 def _is_asked(job: Job, finding: Finding) -> bool:
@@ -139,8 +140,11 @@ def _idle_comments(job: Job, used: set[tuple[str, int, str]]) -> list[Finding]:
     if UNUSED_SUPPRESSION not in job.selection.checks:
         return []
     own = (each for each in job.comments if each.place.path not in job.inventory.borrowed)
-    idle = unused((each for each in own if _key(job, each) not in used), job.selection, job.spec)
-    return [to_finding(each, UNUSED_SUPPRESSION, job.facts.modules, job.spec) for each in idle]
+    if not (idle := [each for each in own if _key(job, each) not in used]):
+        return []
+    choice = job.choice
+    reports = unused(idle, job.selection, choice.known, [*filter(job.may_speak, choice.left_out)])
+    return [to_finding(each, UNUSED_SUPPRESSION, job.modules, choice.chosen[0]) for each in reports]
 
 
 def _merged(found: Mapping[Job, list[Finding]]) -> dict[Job, list[Finding]]:
@@ -149,7 +153,7 @@ def _merged(found: Mapping[Job, list[Finding]]) -> dict[Job, list[Finding]]:
     for job, findings in found.items():
         for each in findings:
             place = job.whole(each.place.path), each.place.line, each.place.column
-            claims[place, each.check, each.rule].append((job, each))
+            claims[place, each.protocol, each.check, each.rule].append((job, each))
     merged: dict[Job, list[Finding]] = {job: [] for job in found}
     for rivals in claims.values():
         keeper, first = max(

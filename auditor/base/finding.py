@@ -1,6 +1,6 @@
 """What an audit returns."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -69,6 +69,7 @@ class Finding:
     """The same after reformatting or moving lines, and unique within one result."""
     project: str = ""
     """The path of the project that it was found in."""
+    protocol: str = ""
     _identity: Identity = field(default=Identity(), repr=False)
     _uses: tuple[Place, ...] = field(default=(), repr=False, compare=False)
     """The related places that are uses, and no mere explanation."""
@@ -77,11 +78,28 @@ class Finding:
     _edits: tuple[Edit, ...] = field(default=(), repr=False, compare=False)
     _together: int = field(default=0, repr=False, compare=False)
     _cap: str = field(default="", repr=False, compare=False)
+    _is_aside: bool = field(default=False, repr=False, compare=False)
     _is_undecided: bool = field(default=False, repr=False, compare=False)
 
     @property
     def fixable(self) -> bool:
         return bool(self._edits)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """Which eras of one protocol are spoken."""
+
+    protocol: str
+    title: str
+    revision: str
+    era: str
+    evidence: tuple[str, ...]
+
+
+def spoken(verdicts: Sequence[Verdict]) -> Sequence[Verdict]:
+    """Where none is, the first."""
+    return [each for each in verdicts if each.era != "none"] or verdicts[:1]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,12 +109,16 @@ class Standing:
     path: str
     name: str
     version: str
-    protocol: str
-    revision: str
-    era: str
+    verdicts: tuple[Verdict, ...]
     sdks: tuple[str, ...]
     errors: int
     warnings: int
+
+    @property
+    def era(self) -> str:
+        """With the protocols' names, unless the first is the only one that is spoken."""
+        first, named = self.verdicts[0], spoken(self.verdicts)
+        return first.era if [*named] == [first] else ", ".join(f"{v.title} {v.era}" for v in named)
 
     @property
     def title(self) -> str:
@@ -125,6 +147,8 @@ class Result:
     suppressed: int = 0
     baselined: int = 0
     unmatched_in_baseline: int = 0
+    _verdicts: tuple[Verdict, ...] = field(default=(), repr=False, compare=False)
+    """On each protocol, over all projects. `protocol`, `revision` and `era` are the first's."""
     _projects: tuple[Standing, ...] = field(default=(), repr=False, compare=False)
     _remarks: tuple[str, ...] = field(default=(), repr=False, compare=False)
     _checks_left_out: int = field(default=0, repr=False, compare=False)

@@ -16,18 +16,22 @@ def stale_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
         if report := _stale(code, facts, spec):
             yield report
     for name, error in spec.errors.items():
-        for refusal in facts.refusals.with_other_code(error):
+        refusals = facts.refusals.with_other_code(error)
+        found = {each.node: (each.code, Severity.ERROR) for each in refusals}
+        for number, site in facts.misnumbering.of(error):
+            found.setdefault(site.node, (number, Severity.WARNING))
+        for node, (number, severity) in found.items():
             yield Report(
-                at=(refusal.node, f"{spec.name} has {error.code} here"),
-                severity=Severity.ERROR,
+                at=(node, f"{spec.name} has {error.code} here"),
+                severity=severity,
                 message=(
-                    f'This code sends {refusal.code} for "{error.title}", but {spec.name} peers '
+                    f'This code sends {number} for "{error.title}", but {spec.name} peers '
                     f"expect {error.code} and will not recognise it."
                 ),
                 advice=f"Use {error.code}.",
                 rule=name,
                 cite=error.cite,
-                subject=refusal.code,
+                subject=number,
             )
 
 
@@ -50,6 +54,7 @@ def hardcoded_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:
                 rule=rule,
                 subject=code.value,
                 is_undecided=_is_unexplained(code, spec),
+                is_aside=all(use.protocol != spec.title for use in (code.definition, *code.uses)),
             )
 
 

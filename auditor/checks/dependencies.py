@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from auditor.base.dependencies import Dependency, Need, releases, since
 from auditor.base.finding import Severity
 from auditor.checks.report import Report
+from auditor.checks.sdk import open_ranges
 from auditor.facts import Facts
 from auditor.spec.model import Spec
 
 
 def stale_dependency(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A declared SDK range cannot speak the revision, or holds only releases with draft values."""
+    yield from open_ranges(facts, spec)
     reported = set()  # one line may serve several installs; those that need it come first
     for wanted in (*facts.releases.declared, *facts.releases.locked):
         sdk = spec.sdks[wanted.name]

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.base.finding import Severity
 from auditor.base.words import listed
+from auditor.checks.dialects import missing_versions
 from auditor.checks.report import Report, undecided
 from auditor.facts import Change, Facts
 from auditor.facts.messages.envelopes import Answer, Lapse
@@ -17,6 +18,7 @@ def incomplete_envelope(facts: Facts, spec: Spec) -> Iterator[Report]:
             lapse, Severity.WARNING if facts.modules.is_test(lapse.node) else Severity.ERROR, spec
         )
     yield from map(undecided, facts.envelopes.doubts)
+    yield from missing_versions(facts, spec)
     if not (headers := facts.headers):
         return
     rules = headers.rules

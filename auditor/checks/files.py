@@ -16,6 +16,7 @@ def unreadable_file(facts: Facts, spec: Spec) -> Iterator[Report]:
             severity=Severity.WARNING if file.is_code else Severity.NOTE,
             message=f"This file was not audited: {file.cause}.",
             advice="Repair the file, or exclude it.",
+            is_aside=True,
         )
     for node in dict.fromkeys(facts.graph.abandoned):
         yield undecided(Doubt(node, "What this value is", TOO_LONG))

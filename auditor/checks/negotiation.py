@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from auditor.base.finding import Severity
 from auditor.base.words import listed
+from auditor.checks.dialects import mismatches
 from auditor.checks.report import Label, Report, undecided
 from auditor.facts import Facts
 from auditor.facts.negotiation.fallbacks import Fallback
@@ -49,6 +50,7 @@ def negotiation_branch(facts: Facts, spec: Spec) -> Iterator[Report]:
 
 def wrong_lane(facts: Facts, spec: Spec) -> Iterator[Report]:
     """Code or a test names the modern revision, but does what only the legacy lane answers."""
+    yield from mismatches(facts, spec)
     if not (handshakes := facts.handshakes):
         return
     rules = handshakes.rules

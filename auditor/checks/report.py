@@ -34,6 +34,8 @@ class Report(Struct, frozen=True, kw_only=True):
     subject: object = ""
     """What is at fault, such as a code's value. With the enclosing names, it identifies it."""
     is_undecided: bool = False
+    is_aside: bool = False
+    """It is not about this protocol, and gives way to what another says of the same place."""
 
 
 def undecided(doubt: Doubt, cite: str = "") -> Report:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from auditor.base.finding import Severity
 from auditor.base.words import listed
+from auditor.checks.dialects import misshapen, old_forms
 from auditor.checks.report import Report, undecided
+from auditor.checks.sdk import gone_with_features
 from auditor.facts import Change, Facts
 from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.shortfalls import Shortfall
@@ -66,6 +68,7 @@ def missing_result_field(facts: Facts, spec: Spec) -> Iterator[Report]:
         )
     yield from map(undecided, facts.shortfalls.doubts)
     yield from _missing_members(facts, spec)
+    yield from misshapen(facts, spec)
 
 
 def _missing_members(facts: Facts, spec: Spec) -> Iterator[Report]:
@@ -101,6 +104,8 @@ def _missing_members(facts: Facts, spec: Spec) -> Iterator[Report]:
 
 def removed_feature(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A method, header, field or SDK call is used that the revision removed."""
+    yield from old_forms(facts, spec)
+    yield from gone_with_features(facts, spec)
     for name, feature in spec.features.items():
         groups: dict[Severity, list[FeatureUse]] = defaultdict(list)
         for use in () if feature.removable else facts.features.uses(name, feature):

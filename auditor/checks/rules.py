@@ -21,6 +21,7 @@ def rules_of(check: str, spec: Spec) -> dict[str, Gist]:
 
 def _rules_of(check: str, spec: Spec) -> dict[str, Gist]:
     header = spec.headers.cite if spec.headers else ""
+    version = spec.version.cite if spec.version else ""
     match check:
         case "stale-error-code" | "hardcoded-error-code":
             return _errors(spec)
@@ -42,13 +43,21 @@ def _rules_of(check: str, spec: Spec) -> dict[str, Gist]:
                 "accept": Gist("A request accepts every kind of response.", header),
                 "name-encoding": Gist("A name that is not plain ASCII is wrapped.", header),
                 "forwarded-headers": Gist("A proxy passes on the routing headers.", header),
+                "version-header": Gist("A request states its version.", version),
             }
         case "wrong-lane":
-            return {"lane-choice": Gist("The version header alone makes a request modern.", header)}
+            return {
+                "lane-choice": Gist("The version header alone makes a request modern.", header),
+                "mixed-exchange": Gist("An old method's exchange has old content.", version),
+            } | {
+                name: Gist(f"The version under `{each.key}` must be served.", each.cite)
+                for name, each in spec.claims.items()
+            }
         case "missing-result-field":
             return (
                 _errors(spec)
                 | _values(spec)
+                | _shapes(spec)
                 | {
                     method: Gist(
                         f"The result of `{method}` has {listed(each.required)}.", each.cite
@@ -66,7 +75,7 @@ def _rules_of(check: str, spec: Spec) -> dict[str, Gist]:
                 name: Gist(f"{spec.name} {verb} {each.title}. {each.instead}", each.cite)
                 for name, each in spec.features.items()
                 if bool(each.removable) == (verb != "removed")
-            }
+            } | (_renamings(spec) if verb == "removed" else {})
         case "missing-requirement":
             return {
                 name: Gist(f"Without `{each.needs}`, {each.otherwise}. {each.instead}", each.cite)
@@ -84,6 +93,26 @@ def _rules_of(check: str, spec: Spec) -> dict[str, Gist]:
                 for row in release.breaks
             }
     return {}
+
+
+def _renamings(spec: Spec) -> dict[str, Gist]:
+    found = {}
+    for name, rule in spec.renamed.items():
+        pairs = [f"`{old}` is `{new}`" for old, new in rule.to.items() if new and new != old]
+        detail = rule.instead or (f"Now {listed(pairs)}." if pairs else "")
+        found[name] = Gist(f"{spec.name} no longer has {rule.title}. {detail}", rule.cite)
+    return found
+
+
+def _shapes(spec: Spec) -> dict[str, Gist]:
+    return {
+        name: Gist(f"Each {each.title} has {listed(each.required)}.", each.cite)
+        for name, each in spec.records.items()
+        if each.required
+    } | {
+        method: Gist(f"The result of `{method}` has {listed(each.one_of, 'or')}.", each.cite)
+        for method, each in spec.wrappers.items()
+    }
 
 
 def _errors(spec: Spec) -> dict[str, Gist]:

@@ -1,8 +1,10 @@
 """The check on uses of an SDK that one of its releases breaks."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from string import Template
 
+from auditor.base.dependencies import Dependency
 from auditor.base.finding import Citation, Severity
 from auditor.checks.report import Report
 from auditor.facts import Facts
@@ -45,7 +47,7 @@ _EXCUSES = {
 
 def stale_sdk_use(facts: Facts, spec: Spec) -> Iterator[Report]:
     """A use of an SDK breaks on a release that the project admits, or will when its cap goes."""
-    for breakage in facts.breaks.found:
+    for breakage in (b for b in facts.breaks.found if b.rule.gone_with not in spec.features):
         first, *others = breakage.uses
         release, port = breakage.rule.release, facts.ports.of(breakage)
         effect, instead = _story(first)
@@ -66,6 +68,63 @@ def stale_sdk_use(facts: Facts, spec: Spec) -> Iterator[Report]:
             and (bool(first.doubt) or breakage.exposure is Exposure.UNDECLARED),
             cap=release.cap if breakage.exposure is Exposure.CAPPED else "",
         )
+
+
+def gone_with_features(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """The SDK's names that went with a feature. Under an open range, the range is the error."""
+    groups: dict[tuple[str, Severity], list[Breakage]] = defaultdict(list)
+    for each in (b for b in facts.breaks.found if b.rule.gone_with in spec.features):
+        severity = Severity.ERROR if each.exposure is Exposure.REQUIRED else Severity.WARNING
+        is_own = each.exposure is Exposure.REQUIRED or not _is_in_tests(each, facts)
+        is_harmless = each.excuse or each.uses[0].doubt or not is_own
+        groups[each.rule.gone_with, Severity.NOTE if is_harmless else severity].append(each)
+    for (name, severity), found in groups.items():
+        uses = [use for each in found for use in each.uses]
+        uses.sort(key=lambda use: facts.modules.is_test(use.node))
+        first, *others = (node for use in uses for node in facts.breaks.places_of(use))
+        feature, release = spec.features[name], found[0].rule.release
+        yield Report(
+            at=(first, "removed"),
+            severity=severity,
+            message=(
+                f"{release.title}, which speaks {spec.name}, removed {feature.title}: "
+                f"{_story(uses[0])[0]}. {_reach(found[0])}"
+            ),
+            advice=feature.instead,
+            rule=name,
+            cite=feature.cite,
+            repeats=[(each, "also used here") for each in others],
+            subject=severity,
+            cap=release.cap if found[0].exposure is Exposure.CAPPED else "",
+        )
+
+
+def open_ranges(facts: Facts, spec: Spec) -> Iterator[Report]:
+    """A range admits both the release that code was written for, and one that lacks its names."""
+    groups: dict[tuple[Dependency, Exposure], list[Use]] = defaultdict(list)
+    for each in facts.breaks.found:
+        is_open = each.exposure in (Exposure.OPEN, Exposure.LOCKED) and not each.excuse
+        if is_open and each.rule.gone_with and each.admitted and not _is_in_tests(each, facts):
+            groups[each.admitted.reasons[0], each.exposure] += each.uses
+    for (declared, exposure), uses in groups.items():
+        release, is_open = uses[0].rule.release, exposure is Exposure.OPEN
+        yield Report(
+            at=declared.place(),
+            severity=Severity.ERROR if is_open else Severity.WARNING,
+            message=(
+                f"`{declared.text}` lets {'a fresh install' if is_open else 'the next lock'} get "
+                f"{release.title} or later, where {_story(uses[0])[0]}."
+            ),
+            advice=f"Until the code is ported, the cap `{release.cap}` will do.",
+            rule=declared.name,
+            cite=spec.sdks[declared.name].cite,
+            related=[(each.node, f"gone in {release.title}") for each in uses],
+            subject=release.name,
+        )
+
+
+def _is_in_tests(breakage: Breakage, facts: Facts) -> bool:
+    return all(facts.modules.is_test(each.node) for each in breakage.uses)
 
 
 def _severity(breakage: Breakage) -> Severity:

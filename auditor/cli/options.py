@@ -12,8 +12,19 @@ def _names(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> tu
 
 
 REVISION = [
-    click.Option(["--revision"], default="", metavar="REVISION", help="Default: the newest."),
-    click.Option(["--rules"], default="", metavar="FILE", help="A rules file of your own."),
+    click.Option(
+        ["--protocol"],
+        multiple=True,
+        callback=_names,
+        metavar="NAME",
+        help="Only this one. Default: each that is spoken.",
+    ),
+    click.Option(
+        ["--revision"], multiple=True, metavar="[PROTOCOL:]REVISION", help="Default: the newest."
+    ),
+    click.Option(
+        ["--rules"], multiple=True, metavar="FILE", help="Judge by your own rules files alone."
+    ),
 ]
 PROJECT = [
     *REVISION,

@@ -26,23 +26,22 @@ def list_rules() -> None:
     """List the revisions that come with the package."""
     from auditor.spec.loader import load_spec, shipped
 
-    for revision in reversed(shipped()):
-        spec = load_spec(revision)
-        items, by_rule = len(spec.changelog), len(spec.cited)
-        default = " (default)" if revision == max(shipped()) else ""
-        click.echo(
-            f"{spec.protocol} {revision}{default}: {items} changes, {by_rule} with rules and "
-            f"{items - by_rule} for review"
-        )
+    for revisions in shipped().values():
+        for age, spec in enumerate(map(load_spec, revisions.values())):
+            items, by_rule = len(spec.changelog), len(spec.cited)
+            click.echo(
+                f"{spec.protocol} {spec.revision}{'' if age else ' (default)'}: {items} changes, "
+                f"{by_rule} with rules and {items - by_rule} for review"
+            )
 
 
 @rules.command(cls=Command, params=[options.OUTPUT])
 @click.option("--revision", metavar="REVISION", help="The new revision.")
 @click.option("--changelog", type=Path, metavar="FILE", help="In Markdown.")
-@click.option("--schema", type=Path, metavar="FILE", help="The final JSON Schema.")
+@click.option("--schema", type=Path, metavar="FILE", help="The final JSON Schema, or .proto file.")
 @click.option("--previous", type=Path, metavar="FILE", help="The schema before it.")
 @click.option("--candidate", type=Path, metavar="FILE", help="The release candidate's schema.")
-@click.option("--protocol", metavar="NAME", help="Default: that of the newest shipped rules.")
+@click.option("--protocol", metavar="NAME", help="Default: the shipped one that has its methods.")
 @_wheels("--old", "The SDK's last release before the break.")
 @_wheels("--new", "Its first release after it. Repeat it for packages that are parts of the SDK.")
 @_wheels("--latest", "Its latest release. What that has again is left out.")
@@ -87,10 +86,10 @@ def _derive_table(
     if not find_spec("griffe"):
         raise AuditError("reading wheels needs griffe: pip install 'spec-auditor[derive]'")
     from auditor.languages.python.wheels import read_surface
-    from auditor.spec.loader import load_spec
+    from auditor.spec.choice import choose
     from auditor.spec.sdk.derive import Comparison, table_text
 
-    peers = load_spec().identity.imports
+    peers = [each for spec in choose().chosen for each in spec.identity.imports]
     before, after = read_surface(old, peers), read_surface(new, peers)
     if before.root.path != after.root.path:
         raise AuditError(f"{old[0]} and {new[0]} are not releases of one package")
@@ -114,18 +113,15 @@ def _derive_rules(
     import tomli_w
 
     from auditor.base.toml import convert
+    from auditor.spec.choice import protocol_with
     from auditor.spec.derive import Draft
-    from auditor.spec.loader import load_spec
     from auditor.spec.model import Spec
     from auditor.spec.published import Schema, read_changelog
 
-    draft = Draft(
-        read_changelog(changelog),
-        Schema(schema),
-        Schema(previous),
-        Schema(candidate) if candidate else None,
-    )
-    table = draft.table(protocol or load_spec().protocol, revision)
+    final, before = Schema(schema), Schema(previous)
+    items = read_changelog(changelog, revision)
+    draft = Draft(items, final, before, Schema(candidate) if candidate else None)
+    table = draft.table(protocol or protocol_with({*final.methods, *before.methods}), revision)
     spec = convert(table, Spec, "the draft")
     with output_to(output) as stream:
         stream.write(tomli_w.dumps(table))
@@ -136,7 +132,13 @@ def _derive_rules(
 @rules.command(cls=Command)
 @click.argument("rules_file", type=Path, required=False)
 @click.option("--changelog", type=Path, required=True, metavar="FILE", help="In Markdown.")
-@click.option("--schema", type=Path, required=True, metavar="FILE", help="The final JSON Schema.")
+@click.option(
+    "--schema",
+    type=Path,
+    required=True,
+    metavar="FILE",
+    help="The final JSON Schema, or .proto file.",
+)
 def verify(rules_file: Path | None, changelog: Path, schema: Path) -> None:
     """Hold a rules file to its changelog and schema. The default is the newest shipped one.
 
@@ -146,7 +148,8 @@ def verify(rules_file: Path | None, changelog: Path, schema: Path) -> None:
     from auditor.spec.published import Schema, read_changelog
     from auditor.spec.verify import disagreements
 
-    spec, items = load_spec(rules=rules_file), read_changelog(changelog)
+    spec = load_spec(rules_file)
+    items = read_changelog(changelog, spec.revision)
     found = disagreements(spec, items, Schema(schema))
     for line in found or [
         f"{spec.name}: all {len(items)} changelog items are covered, and the schema agrees."

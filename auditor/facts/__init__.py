@@ -5,6 +5,10 @@ from functools import cached_property
 
 from auditor.facts.context import Context, Doubt
 from auditor.facts.context.unreadable import Unreadable, find_unreadable, relevant_modules
+from auditor.facts.dialects.headers import VersionHeader
+from auditor.facts.dialects.leftovers import Leftovers
+from auditor.facts.dialects.mismatches import Mismatches
+from auditor.facts.dialects.shapes import Shapes
 from auditor.facts.duties.headers import HeaderHandling
 from auditor.facts.duties.migration import Migration
 from auditor.facts.duties.refusals import Refusals
@@ -13,6 +17,7 @@ from auditor.facts.duties.roles import Roles
 from auditor.facts.duties.serving import Serving
 from auditor.facts.duties.values import KeyedValues
 from auditor.facts.errors.codes import Codes
+from auditor.facts.errors.misnumbering import Misnumbering
 from auditor.facts.errors.staleness import Staleness
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.envelopes import Envelopes
@@ -61,6 +66,11 @@ class Facts(Context):
         self.requirements = Requirements(self, dispatch, self.results, serving, self.headers)
         self.refusals = Refusals(self, self.codes, dispatch)
         self.values = KeyedValues(self)
+        self.misnumbering = Misnumbering(self, self.codes)
+        self.version_header = VersionHeader(self, self._requests)
+        self.leftovers = Leftovers(self, dispatch, self.version_header)
+        self.mismatches = Mismatches(self, dispatch, self.version_header)
+        self.shapes = Shapes(self, dispatch)
         self.migration = Migration(self, self.roles)
 
     @cached_property

@@ -168,6 +168,25 @@ def _without_not(test: Node, outcome: bool) -> tuple[Node, bool]:
     return test, outcome
 
 
+def is_test_of_presence(key: Node) -> bool:
+    """`"k" in x`, or a lookup that decides a branch by itself, by its type or by being none."""
+    if not isinstance(read := key.parent, ir.Get):
+        return isinstance(read, ir.Compare)
+    for child, parent in nav.ancestry(read):
+        match parent:
+            case (
+                ir.Operation(operator="instance-of")
+                | ir.Compare(operands=[_, ir.Literal(value=None)])
+            ):
+                return True
+            case ir.Branch():
+                return child is parent.test
+            case ir.Logic(operator="or" | "not") | ir.Bind():
+                continue
+        break
+    return False
+
+
 def is_negative(comparison: Node) -> bool:
     return isinstance(comparison, ir.Compare) and comparison.relations[0] in ("!=", "not in")
 

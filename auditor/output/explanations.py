@@ -16,23 +16,29 @@ _WIDTH = 96
 
 
 def explain(topic: str, specs: Sequence[Spec]) -> str:
-    """`specs` are the revisions to speak of, newest first."""
+    """`specs` are the revisions to speak of, each protocol's newest first."""
     if re.fullmatch(
         r"-?[0-9]{1,18}", digits := topic.replace("_", "").replace("\N{MINUS SIGN}", "-")
     ):
         code = int(digits) if int(digits) in specs[0].codes.watched else -abs(int(digits))
         return "\n".join(_code(code, specs))
     manual = load_manual()
+    protocols = dict.fromkeys(each.protocol for each in specs)
+    newest = [next(each for each in specs if each.protocol == name) for name in protocols]
     if topic in manual:
-        return "\n\n".join(_check(topic, manual[topic], specs[0]))
-    rules = {
-        f"{c}:{r}": gist for c in manual for r, gist in rules_of(c, specs[0]).items() if r != c
-    }
-    if not (named := [each for each in rules if topic in (each, each.partition(":")[2])]):
-        known = [*manual, *(each.partition(":")[2] for each in rules)]
+        return "\n\n".join(_check(topic, manual[topic], newest))
+    known, found = list(manual), list[str]()
+    for spec in newest:
+        rules = {
+            f"{c}:{r}": gist for c in manual for r, gist in rules_of(c, spec).items() if r != c
+        }
+        known += [each.partition(":")[2] for each in rules]
+        named = [each for each in rules if topic in (each, each.partition(":")[2])]
+        by_gist = {rules[each]: [n for n in named if rules[n] == rules[each]] for each in named}
+        found += [_rule(names, gist, spec) for gist, names in by_gist.items()]
+    if not found:
         raise AuditError(f"`{topic}` is no code, check or rule{suggestion(topic, known)}")
-    by_gist = {rules[each]: [n for n in named if rules[n] == rules[each]] for each in named}
-    return "\n\n".join(_rule(names, gist, specs[0]) for gist, names in by_gist.items())
+    return "\n\n".join(found)
 
 
 def reference_page() -> str:
@@ -60,14 +66,15 @@ def _rule(names: Sequence[str], gist: Gist, spec: Spec) -> str:
     return "\n".join([*names, text, *([f"{cite.title}: {cite.url}"] if cite else [])])
 
 
-def _check(name: str, page: Page, spec: Spec) -> Iterator[str]:
+def _check(name: str, page: Page, specs: Sequence[Spec]) -> Iterator[str]:
     yield textwrap.fill(f"{name} (at worst: {page.severity}). {page.summary}", _WIDTH)
     yield textwrap.fill(page.why, _WIDTH, break_on_hyphens=False)
     for title, files in (("Bad", page.bad), ("Good", page.good)):
         for path, text in files.items():
             yield f"{title} ({path}):\n\n{textwrap.indent(text, '    ').rstrip()}"
-    if rules := [each for each in rules_of(name, spec) if each != name]:
-        yield textwrap.fill(f"Rules: {', '.join(rules)}.", _WIDTH, break_on_hyphens=False)
+    for spec in specs:
+        if rules := ", ".join(each for each in rules_of(name, spec) if each != name):
+            yield textwrap.fill(f"Rules of {spec.title}: {rules}.", _WIDTH, break_on_hyphens=False)
     if page.cite:
         cite = citation(page.cite, load_spec())
         yield f"{cite.title}: {cite.url}"
@@ -77,8 +84,8 @@ def _code(code: int, specs: Sequence[Spec]) -> Iterator[str]:
     rows = [(spec.name, meaning) for spec in specs for meaning in _meanings(code, spec)]
     rows += [
         (each.title, each.codes[code])
-        for each in specs[0].neighbours.values()
-        if code in each.codes
+        for name, each in specs[0].neighbours.items()
+        if code in each.codes and all(name != spec.protocol for spec in specs)
     ]
     width = max(len(name) for name, _ in rows) + 2
     yield f"{code} means:"

@@ -18,12 +18,13 @@ def pins_for(jobs: Sequence[Job]) -> tuple[str, list[str]]:
     if not jobs:
         raise AuditError("no project there speaks the protocol")
     job, *others = [each for each in jobs if _pins(each)] or jobs[:1]
-    spec, pins = job.spec, _pins(job)
-    text, remarks = pin_module(pins, job.inventory.sources, f"{spec.name}, {spec.url}")
+    pins, spoken = _pins(job), [each for each in job.inquiries if each.facts.era.name != "none"]
+    specs = [each.spec for each in spoken or job.inquiries[:1]]
+    title = listed(f"{each.name}, {each.url}" for each in specs)
+    text, remarks = pin_module(pins, job.inventory.sources, title)
     if len(remarks) == len(pins):
-        remarks.append(
-            f"No constant holds a wire value of {spec.name}, so there is nothing to pin."
-        )
+        names = listed((each.name for each in specs), "or")
+        remarks.append(f"No constant holds a wire value of {names}, so there is nothing to pin.")
     if others:
         folders = listed(each.target.display(each.project.label) for each in others)
         remarks.append(f"Other projects have values to pin too. Run `pin` on {folders}.")
@@ -31,8 +32,12 @@ def pins_for(jobs: Sequence[Job]) -> tuple[str, list[str]]:
 
 
 def _pins(job: Job) -> list[Pin]:
-    return [
-        wire.pin(citation(wire.cite, job.spec).title if wire.cite else job.spec.name)
-        for wire in job.facts.wire_values
-        if wire.constant and wire.released is not None and job.covers(path_of(wire.node))
-    ]
+    """A value that several protocols share, as they do JSON-RPC's codes, is pinned once."""
+    pins: dict[object, Pin] = {}
+    for inquiry in job.inquiries:
+        spec = inquiry.spec
+        for wire in inquiry.facts.wire_values:
+            if wire.constant and wire.released is not None and job.covers(path_of(wire.node)):
+                source = citation(wire.cite, spec).title if wire.cite else spec.name
+                pins.setdefault((wire.node, wire.value), wire.pin(source))
+    return list(pins.values())

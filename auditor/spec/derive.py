@@ -30,6 +30,7 @@ class Draft:
         self._changelog: dict[str, _Table] = {
             item: {"summary": text, "review": _UNDECIDED} for item, text in changelog.items()
         }
+        self._records: dict[str, _Table] = {}
         self._undecided = [
             "Set `url`, and name the protocol's packages in `identity.imports`.",
             (
@@ -65,6 +66,9 @@ class Draft:
             "results": self._result_tables,
             "provisional": dict(self._since_candidate(self._candidate)) if self._candidate else {},
             "features": dict(self._removals()),
+            "renamed": dict(self._renamed_values()),
+            "wrappers": dict(self._wrappers()),
+            "records": self._records,
             "changelog": self._changelog,
         }
         return {"undecided": self._undecided} | {
@@ -225,6 +229,40 @@ class Draft:
                 "These fields are gone too, but may have moved or are too common to look for: "
                 f"{listed(common)}."
             )
+
+    def _renamed_values(self) -> Iterator[tuple[str, _Table]]:
+        """A field's texts that are gone, where a new one ends in the same words."""
+        for field in sorted(self._previous.fields & self._final.fields):
+            before, after = self._previous.choices(field), self._final.choices(field)
+            for name in sorted(before.keys() & after.keys()):
+                to = {
+                    old: new
+                    for old in before[name]
+                    for new in after[name]
+                    if old not in after[name] and words_of(old)
+                    if words_of(new)[-len(words_of(old)) :] == words_of(old)
+                }
+                if to:
+                    title = f"the old values of {field}"
+                    cite = self._cite(f"The values of {name}.{field} are renamed.", field)
+                    rule = {"title": title, "kind": "value", "under": field, "to": to, "cite": cite}
+                    within = {"within": [self._record(name)]}
+                    yield "-".join(words_of(f"{name} {field}")), rule | within
+
+    def _wrappers(self) -> Iterator[tuple[str, _Table]]:
+        for method, name in sorted(self._final.results.items()):
+            members = self._final.alternatives(name)
+            if members and members != self._previous.alternatives(name):
+                one_of = {key: self._record(each) for key, each in members.items()}
+                cite = self._cite(f"The result of {method} is one of {listed(members)}.", method)
+                yield method, {"one-of": one_of, "cite": cite}
+
+    def _record(self, name: str) -> str:
+        """The name of its table, which is made on first use."""
+        key, required = "-".join(words_of(name)), sorted(self._final.required(name))
+        marks = {"marks": [required]} if required[1:] else {}
+        self._records[key] = {"title": name, "under": [name], "has": required} | marks
+        return key
 
     def _since_candidate(self, candidate: Schema) -> Iterator[tuple[str, _Table]]:
         final = self._final

@@ -1,6 +1,6 @@
 """The schema of a rules file. `docs/rules.md` describes each key for those who write one."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cached_property
 from typing import Annotated, Literal
@@ -92,6 +92,7 @@ class Error(Table, frozen=True):
     instead: str = ""
     causes: tuple[str, ...] = ()
     requires: tuple[str, ...] = ()
+    is_demanded: bool = False
 
     def __post_init__(self) -> None:
         if not self.words or not all(self.words):
@@ -117,6 +118,9 @@ class Neighbour(Marks, frozen=True, kw_only=True):
 class Era(Marks, frozen=True):
     versions: tuple[str, ...] = ()
     drafts: tuple[str, ...] = ()
+    names: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+    servers: tuple[str, ...] = ()
 
 
 class Sdk(Table, frozen=True):
@@ -128,6 +132,8 @@ class Sdk(Table, frozen=True):
     needs: dict[str, dict[str, str]] = {}
     uncapped: str = ""
     changes: tuple[str, ...] = ()
+    package: str = ""
+    serves_older: bool = True
 
     def __post_init__(self) -> None:
         for release in (self.speaks_from, self.final_from or "0"):
@@ -235,6 +241,8 @@ class Provisional(Table, frozen=True):
     now: str = ""
     under: str = ""
     until: date | None = None
+    within: tuple[str, ...] = ()
+    released_in: str = ""
 
 
 class Feature(Table, frozen=True):
@@ -253,6 +261,56 @@ class Feature(Table, frozen=True):
     guards: tuple[str, ...] = ()
     instead_in_server: str = ""
     is_legacy_lane: bool = False
+
+
+class Versioning(Table, frozen=True):
+    """For versions that are plain numbers, and mean nothing by themselves."""
+
+    words: Phrases
+    header: str = ""
+    absent: str = ""
+    cite: str = ""
+
+
+class RecordKind(Table, frozen=True, eq=False):
+    title: str
+    marks: Phrases = ()
+    under: tuple[str, ...] = ()
+    has: tuple[str, ...] = ()
+    unlike: tuple[str, ...] = ()
+    required: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+    cite: str = ""
+
+
+class Renaming(Table, frozen=True, eq=False):
+    title: str
+    kind: Literal["method", "header", "path", "key", "value", "tag"]
+    to: Annotated[dict[str, str], Limits(min_length=1)]
+    cite: str
+    under: str = ""
+    within: tuple[str, ...] = ()
+    telling: tuple[str, ...] = ()
+    instead: str = ""
+    is_mild: bool = False
+    unless_imports: tuple[str, ...] = ()
+
+    @property
+    def successors(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(filter(None, self.to.values())))
+
+
+class Claim(Table, frozen=True):
+    key: str
+    within: tuple[str, ...]
+    method: str
+    cite: str
+    when: dict[str, str] = {}
+
+
+class Wrapper(Table, frozen=True):
+    one_of: Annotated[dict[str, str], Limits(min_length=1)]
+    cite: str
 
 
 class Requirement(Table, frozen=True):
@@ -295,16 +353,18 @@ class ChangelogItem(Table, frozen=True):
     summary: str
     review: str = ""
     page: str = "changelog"
+    section: str = ""
 
 
 class Spec(Table, frozen=True, dict=True):
-    format: Literal[1]
+    format: Literal[1, 2]
     protocol: str
     revision: str
     title: str
     url: str
     codes: Codes
     identity: Marks = Marks()
+    stated_signs: tuple[str, ...] = field(default=(), name="signs")
     modern: Era = Era()
     legacy: Era = Era()
     errors: dict[str, Error] = {}
@@ -320,6 +380,11 @@ class Spec(Table, frozen=True, dict=True):
     results: dict[str, ResultShape] = {}
     provisional: dict[str, Provisional] = {}
     features: dict[str, Feature] = {}
+    renamed: dict[str, Renaming] = {}
+    version: Versioning | None = None
+    records: dict[str, RecordKind] = {}
+    claims: dict[str, Claim] = {}
+    wrappers: dict[str, Wrapper] = {}
     requirements: dict[str, Requirement] = {}
     values: dict[str, Values] = {}
     statuses: dict[int, Status] = {}
@@ -343,15 +408,34 @@ class Spec(Table, frozen=True, dict=True):
         return frozenset((self.revision, *self.modern.versions, *self.modern.drafts))
 
     @cached_property
+    def versions(self) -> tuple[str, ...]:
+        return (*sorted(self.modern_versions), *self.legacy.versions)
+
+    @cached_property
+    def renamed_methods(self) -> dict[str, str]:
+        methods = (each.to for each in self.renamed.values() if each.kind == "method")
+        return {old: new for each in methods for old, new in each.items()}
+
+    @property
+    def removals(self) -> dict[str, Feature | Renaming]:
+        """The rules of `removed-feature`."""
+        return {**{k: v for k, v in self.features.items() if not v.removable}, **self.renamed}
+
+    def package_of(self, sdk: str) -> str:
+        return self.sdks[sdk].package or sdk.replace("-", "_")
+
+    @cached_property
     def telltales(self) -> frozenset[bytes]:
         """In lower case, the strings that make a file worth reading."""
-        texts = (*self.modern_versions, *self.modern.strings, *self.legacy.versions)
+        texts = (*self.modern.strings, *(() if self.version else self.versions))
         return frozenset(text.lower().encode() for text in texts)
 
     @property
     def signs(self) -> tuple[str, ...]:
         """A project that speaks the protocol has one of these somewhere in its bytes."""
-        own, versions = self.identity, (*self.modern_versions, *self.legacy.versions)
+        own, versions = self.identity, () if self.version else self.versions
+        if self.stated_signs:
+            return (*own.imports, *own.words, *self.stated_signs)
         prefix = [self.meta.mark] if self.meta else []
         drafts = (text for each in self.provisional.values() if not each.under for text in each.was)
         marks = (
@@ -372,7 +456,10 @@ class Spec(Table, frozen=True, dict=True):
     def header_names(self) -> tuple[str, ...]:
         own = self.headers
         removed = (name for feature in self.features.values() for name in feature.headers)
-        return (*((own.version, own.method, own.name) if own else ()), *removed)
+        lone = [self.version.header] if self.version and self.version.header else []
+        renamed = (each for each in self.renamed.values() if each.kind == "header")
+        pairs = (name for each in renamed for name in (*each.to, *each.successors))
+        return (*((own.version, own.method, own.name) if own else ()), *lone, *removed, *pairs)
 
     def reserves(self, code: int) -> bool:
         return self.codes.reserved is not None and code in self.codes.reserved
@@ -395,6 +482,8 @@ class Spec(Table, frozen=True, dict=True):
 
     def item_title(self, item: str) -> str:
         section, _, number = item.rpartition("-")
+        if number_of_section := self.changelog[item].section:
+            return f"{self.name}, section {number_of_section}"
         if not is_listed(item):
             return f"{self.name}, not in the changelog"
         return f"{self.name} changelog, {section} change {number}"
@@ -414,6 +503,16 @@ class Spec(Table, frozen=True, dict=True):
         for rule, feature in self.features.items():
             if feature.fails_on:
                 yield f"features.{rule}.fails-on", "sdks", feature.fails_on
+        placed: dict[str, Mapping[str, Renaming | Claim | Provisional]] = {
+            "renamed": self.renamed,
+            "claims": self.claims,
+            "provisional": self.provisional,
+        }
+        for table, rules in placed.items():
+            for rule, held in rules.items():
+                yield from ((f"{table}.{rule}.within", "records", each) for each in held.within)
+        for method, wrapper in self.wrappers.items():
+            yield from ((f"wrappers.{method}", "records", each) for each in wrapper.one_of.values())
 
     @cached_property
     def cited(self) -> frozenset[str]:

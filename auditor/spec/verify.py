@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from auditor.base.words import listed
+from auditor.spec.idle import idle_rules
 from auditor.spec.model import JSON_RPC_CODES, Spec, is_listed
 from auditor.spec.published import Schema, error_name, mentions
 
@@ -13,6 +14,9 @@ def disagreements(spec: Spec, changelog: dict[str, str], schema: Schema) -> list
         *_codes(spec, changelog, schema),
         *_names(spec, schema),
         *_values(spec, schema),
+        *_renamings(spec, schema),
+        *_records(spec, schema),
+        *idle_rules(spec),
     ]
 
 
@@ -31,13 +35,17 @@ def _codes(spec: Spec, changelog: dict[str, str], schema: Schema) -> Iterator[st
     for name, code in schema.errors.items():
         if code in JSON_RPC_CODES:
             titles = [title for title, each in spec.codes.standard.items() if each == code]
-            if name not in map(error_name, titles):
+            if not any(_is_short_for(error_name(title), name) for title in titles):
                 yield f"`codes.standard` does not have {name} as {code}"
-        elif name not in spec.errors:
+        elif name not in spec.errors and not any(
+            each.code == code and _is_short_for(rule, name) for rule, each in spec.errors.items()
+        ):
             yield f"`errors.{name}` is missing: the schema has it as {code}"
     for name, error in spec.errors.items():
         if name in schema.errors and error.code != schema.errors[name]:
             yield f"`errors.{name}.code` is {error.code}, but the schema has {schema.errors[name]}"
+        if not schema.errors:
+            continue  # as in a .proto file, they are stated in prose alone
         unsure = [] if name in schema.errors else [error.code]
         for code in filter(None, [*unsure, *(each.code for each in error.was[-1:])]):
             if error.cite in changelog and not mentions(changelog[error.cite], code):
@@ -49,6 +57,10 @@ def _codes(spec: Spec, changelog: dict[str, str], schema: Schema) -> Iterator[st
     reserved, text = spec.codes.reserved, changelog.get(spec.codes.cite)
     if reserved and text and not (mentions(text, reserved.low) and mentions(text, reserved.high)):
         yield f"`codes.reserved` is {reserved}, but {spec.codes.cite} does not say so"
+
+
+def _is_short_for(name: str, published: str) -> bool:
+    return f"-{published}".endswith(f"-{name}")
 
 
 def _names(spec: Spec, schema: Schema) -> Iterator[str]:
@@ -87,3 +99,29 @@ def _values(spec: Spec, schema: Schema) -> Iterator[str]:
             yield f"`values.{key}` is no field of the schema"
         elif schema.limits.get(key, stated) != stated:
             yield f"`values.{key}` is not the schema's {schema.limits[key]}"
+
+
+def _renamings(spec: Spec, schema: Schema) -> Iterator[str]:
+    for name, rule in spec.renamed.items():
+        known = {
+            "method": set(schema.methods),
+            "value": {each for texts in schema.choices(rule.under).values() for each in texts},
+            "key": schema.fields,
+            "tag": schema.fields,
+        }.get(rule.kind)
+        if known is not None and (unknown := [e for e in rule.successors if e not in known]):
+            yield f"`renamed.{name}` leads to {listed(unknown)}, which the schema does not have"
+        if known and rule.kind in ("method", "value") and (kept := sorted(known & rule.to.keys())):
+            yield f"`renamed.{name}` replaces {listed(kept)}, but the schema still has it"
+
+
+def _records(spec: Spec, schema: Schema) -> Iterator[str]:
+    for name, kind in spec.records.items():
+        if kind.required and not any(
+            set(kind.required) <= schema.required(t) for t in schema.types
+        ):
+            yield f"`records.{name}.required` is not what any type of the schema requires"
+    for method, wrapper in spec.wrappers.items():
+        members = sorted(schema.alternatives(schema.results.get(method, "")))
+        if members and members != sorted(wrapper.one_of):
+            yield f"`wrappers.{method}.one-of` is not the schema's {members}"

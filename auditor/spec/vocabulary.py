@@ -36,6 +36,7 @@ class Vocabulary(Table, frozen=True):
     ordering: Words
     connection: Words
     silence: Words
+    holding: Words
 
 
 @cache

@@ -80,6 +80,10 @@ class Library(Struct, frozen=True, kw_only=True):
     refusals: Collection[str]
     """The errors that may stand for a peer's answer, and not for a lack of one."""
     error_bases: Mapping[str, Collection[str]]
+    dumping: Collection[str] = ()
+    """Calls that give their receiver, or their first argument, as plain data."""
+    has_open_objects: bool = False
+    """Whether the keys of received JSON are read as attributes."""
 
 
 class Change(Struct, frozen=True):

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from packaging.utils import canonicalize_name
 
 from auditor.base.errors import UnreadableError
+from auditor.base.memo import memoized
 from auditor.base.source import Source, joined, seen_from
 from auditor.languages.python.imports import Imports
 from auditor.languages.python.layout import Layout
@@ -40,6 +42,16 @@ class Contents:
         fixtures = self._read(lambda path: path.endswith(DATA_SUFFIXES) and is_test(path))
         self.sources = dict(sorted((code | fixtures).items()))
         self.tests = frozenset(filter(is_test, self.sources))
+        self.data_files = [
+            p for p in self._paths if p.endswith(DATA_SUFFIXES) and p not in fixtures
+        ]
+        """Those of production, which are read only for a protocol that has documents."""
+
+    @memoized(None)
+    def document(self, path: str) -> Source | None:
+        with suppress(UnreadableError):
+            return Source(path, self._files.readers[self.whole(path)]())
+        return None
 
     @cached_property
     def name(self) -> str:

@@ -27,10 +27,16 @@ class Part(Enum):
 
 
 class Modules:
-    def __init__(self, inventory: Inventory, trees: Trees, signs: Iterable[str]) -> None:
+    def __init__(
+        self,
+        inventory: Inventory,
+        trees: Trees,
+        signs: Iterable[str],
+        documents: Iterable[Source] = (),
+    ) -> None:
         """Where no file has one of the `signs`, no string can be the protocol's."""
         self.inventory = inventory
-        self.sources = inventory.sources
+        self.sources = inventory.sources | {each.path: each for each in documents}
         self.problems = dict(inventory.problems)
         """The files that a question needed and that could not be read."""
         self.is_spoken = is_spoken((*inventory.manifests.values(), *self.sources.values()), signs)
@@ -47,6 +53,12 @@ class Modules:
         self._loaded: dict[str, Module] = {}
         self.language = PYTHON
         self.locate = inventory.locate
+
+    def beside(self, signs: Iterable[str], documents: Iterable[Source]) -> "Modules":
+        """As another protocol sees the same files. None is parsed or linked twice."""
+        other = Modules(self.inventory, self._trees, signs, documents)
+        other._loaded, other._failed = self._loaded, self._failed
+        return other
 
     def of(self, node: ir.Syntax) -> Module:
         return self._loaded[path_of(node)]

@@ -1,6 +1,7 @@
 """`spec-auditor.toml` or `[tool.spec-auditor]`, and the flags that override it."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
@@ -10,16 +11,24 @@ from pathspec import GitIgnoreSpec
 from auditor.base.errors import AuditError
 from auditor.base.source import joined
 from auditor.base.toml import convert, parse_toml, read_file, read_toml
+from auditor.spec.loader import split_revision
 from auditor.workspace.discovery.files import SETTINGS_FILE
 
 _TABLE = "spec-auditor"
+
+Several = str | tuple[str, ...]
+
+
+def several(names: str | Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, [names])) if isinstance(names, str) else tuple(names)
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     """What is empty is not set."""
 
-    revision: str = ""
-    rules: str = ""
+    protocol: Several = ()
+    revision: Several = ()
+    rules: Several = ()
     speaks: tuple[str, ...] = ()
     select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
@@ -31,7 +40,12 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     def overridden_by(self, flags: "Settings") -> "Settings":
         given = {name: value for name, value in structs.asdict(flags).items() if value}
         if flags.revision or flags.rules:
-            given |= {"revision": flags.revision, "rules": flags.rules}
+            named = {split_revision(each)[0] for each in several(flags.revision)}
+            kept = (each for each in several(self.revision) if split_revision(each)[0] not in named)
+            revisions = (*several(flags.revision), *(() if flags.rules else kept))
+            given |= {"revision": revisions, "rules": flags.rules}
+        if flags.rules:
+            given["protocol"] = flags.protocol
         given.setdefault("ignore", tuple(each for each in self.ignore if each not in flags.select))
         return structs.replace(self, **given)
 
@@ -40,9 +54,9 @@ def nearest_settings(folder: Path) -> tuple[Settings, Path]:
     """With the folder that has them, from which the paths in them count. Tables are not merged."""
     for each in (folder, *folder.parents):
         if (settings := _read_settings(each)) is not None:
-            named = {key: getattr(settings, key) for key in ("rules", "baseline")}
-            paths = {key: str(each / name) for key, name in named.items() if name}
-            return structs.replace(settings, **paths), each
+            rules = tuple(str(each / name) for name in several(settings.rules))
+            baseline = settings.baseline and str(each / settings.baseline)
+            return structs.replace(settings, rules=rules, baseline=baseline), each
         if os.path.lexists(each / ".git"):
             break
     return Settings(), folder

@@ -1,13 +1,18 @@
 """Which eras of the protocol a project speaks, from its code and its dependencies."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from msgspec import Struct
 
 from auditor.base.dependencies import Dependency, since
+from auditor.facts.context.forms import Forms
+from auditor.facts.context.names import Names
 from auditor.facts.context.protocols import Protocols
-from auditor.graph.places import Node, definitions_around
-from auditor.spec.model import Marks, Spec
+from auditor.graph import Graph
+from auditor.graph.places import Node, definitions_around, name_of
+from auditor.spec.model import Era as EraMarks
+from auditor.spec.model import Spec
 from auditor.workspace.modules import Modules, Part
 
 
@@ -32,34 +37,92 @@ class Era(Struct, frozen=True):
         return tuple(dict.fromkeys(filter(None, (self.modern, self.legacy))))
 
 
-def infer_era(
-    modules: Modules, spec: Spec, protocols: Protocols, sdks: Sequence[Dependency]
-) -> Era:
-    def in_code(versions: Sequence[str], marks: Marks) -> Iterator[str]:
-        yield from _literals(modules, [*versions, *marks.strings], protocols.is_own)
-        yield from _imports(modules, marks.imports)
-
-    new_sdk: list[str] = []
-    other_sdk: list[str] = []
-    for each in sdks:
-        reason = f"{each.source.path} requires {each.text}"
-        is_new = each.versions and each.versions.is_subset(since(spec.sdks[each.name].speaks_from))
-        (new_sdk if is_new else other_sdk).append(reason)
-    modern_sdk = next(_imports(modules, spec.modern.imports), "") or next(iter(new_sdk), "")
-    modern = next(in_code(sorted(spec.modern_versions), spec.modern), "") or modern_sdk
-    # An SDK that speaks the revision still serves older peers unasked.
-    legacy = next(in_code(spec.legacy.versions, spec.legacy), "") or modern_sdk
-    if not legacy:
-        legacy = next(iter(other_sdk), "") or next(_imports(modules, spec.identity.imports), "")
-    keys = spec.meta.required if spec.meta else ()
-    is_versioned = any(in_code([*sorted(spec.modern_versions), *keys], Marks()))
-    can_be_modern = bool(modern) and (is_versioned or bool(modern_sdk) or not legacy)
-    return Era(modern, legacy, bool(modern_sdk), can_be_modern=can_be_modern)
+def modern_sdk(modules: Modules, spec: Spec, sdks: Sequence[Dependency]) -> str:
+    """The reason to think that an SDK which speaks the revision is installed, or ""."""
+    required = (_requiring(each) for each in sdks if _is_new(each, spec))
+    return next(_imports(modules, spec.modern.imports), "") or next(required, "")
 
 
-def is_spoken_in_code(modules: Modules, spec: Spec, protocols: Protocols) -> bool:
-    """A dependency alone may be an extra for tests, or for a plug-in."""
-    return infer_era(modules, spec, protocols, ()).name != "none"
+class Evidence:
+    def __init__(
+        self, graph: Graph, spec: Spec, protocols: Protocols, names: Names, forms: Forms
+    ) -> None:
+        self._graph, self._modules, self._spec = graph, graph.modules, spec
+        self._protocols, self._names, self._forms = protocols, names, forms
+
+    def era(self, sdks: Sequence[Dependency]) -> Era:
+        spec, versions = self._spec, sorted(self._spec.modern_versions)
+        new_sdk, imported = modern_sdk(self._modules, spec, sdks), spec.identity.imports
+        modern = next(self._in_code(versions, spec.modern), "") or new_sdk
+        legacy = next(self._in_code(spec.legacy.versions, spec.legacy), "")
+        others = [each for each in sdks if not _is_new(each, spec)]
+        if all(each.serves_older for each in spec.sdks.values()):
+            legacy = legacy or new_sdk
+        elif modern:  # an SDK then shows the old era only where no release of it has the new one
+            others, imported = [each for each in others if _is_old(each, spec)], ()
+        legacy = legacy or next(
+            chain(map(_requiring, others), _imports(self._modules, imported)), ""
+        )
+        if not modern and not legacy:
+            modern, legacy = self._by_forms(is_new=True), self._by_forms(is_new=False)
+        if spec.renamed_methods:
+            is_able = any(self._forms.of_requests(is_new=True))
+        else:
+            is_able = any(self._literals([*versions, *(spec.meta.required if spec.meta else ())]))
+        can_be_modern = bool(modern) and (is_able or bool(new_sdk) or not legacy)
+        return Era(modern, legacy, bool(new_sdk), can_be_modern=can_be_modern)
+
+    def switches(self, era: EraMarks) -> Iterator[Node]:
+        """Where an SDK is told to speak the era too."""
+        for name in era.options:
+            for option in self._modules.named(name, Part.PRODUCTION):
+                value = getattr(option, "value", None)
+                if value and self._graph.origins(value).only is not False:
+                    yield option
+
+    def _in_code(self, versions: Sequence[str], era: EraMarks) -> Iterator[str]:
+        renamed = self._spec.renamed_methods
+        methods = {*renamed, *self._spec.methods} if renamed else set()
+        yield from self._literals([*versions, *(s for s in era.strings if s not in methods)])
+        for form in self._forms.of_requests(is_new=era is self._spec.modern):
+            if _is_taken_up(self._modules, form.origin):
+                yield f'{_where(self._modules, form.origin)} has "{form.text}"'
+        yield from _imports(self._modules, era.imports)
+        for option in self.switches(era):
+            yield f"{_where(self._modules, option)} passes {name_of(option)}"
+
+    def _literals(self, texts: Sequence[str]) -> Iterator[str]:
+        for text in texts:
+            is_plain = self._spec.version and text in self._spec.versions
+            found = (self._names.literals if is_plain else self._modules.strings)(
+                text, Part.PRODUCTION
+            )
+            for node in found:
+                if self._protocols.is_own(node) and _is_taken_up(self._modules, node):
+                    yield f'{_where(self._modules, node)} has "{self._graph.origins(node).text}"'
+
+    def _by_forms(self, *, is_new: bool) -> str:
+        """The weakest evidence, for code that only builds or reads records."""
+        for rule in self._spec.renamed.values():
+            if not is_new:
+                found = self._forms.old(rule)
+            else:
+                found = self._forms.all_new(rule) if rule.kind == "value" else []
+            for form in (each for each in found if _is_taken_up(self._modules, each.origin)):
+                return f'{_where(self._modules, form.origin)} has "{form.text}"'
+        return ""
+
+
+def _requiring(sdk: Dependency) -> str:
+    return f"{sdk.source.path} requires {sdk.text}"
+
+
+def _is_new(sdk: Dependency, spec: Spec) -> bool:
+    return bool(sdk.versions and sdk.versions.is_subset(since(spec.sdks[sdk.name].speaks_from)))
+
+
+def _is_old(sdk: Dependency, spec: Spec) -> bool:
+    return bool(sdk.versions and sdk.versions.is_disjoint(since(spec.sdks[sdk.name].speaks_from)))
 
 
 def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
@@ -71,14 +134,6 @@ def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
         return f"the settings say that it speaks {named[0]}" if named else ""
 
     return Era(reason(modern), reason(legacy), inferred.has_modern_sdk, True, bool(modern))
-
-
-def _literals(
-    modules: Modules, texts: Sequence[str], is_own: Callable[[Node], bool]
-) -> Iterator[str]:
-    for node in (each for text in texts for each in modules.strings(text, Part.PRODUCTION)):
-        if is_own(node) and _is_taken_up(modules, node):
-            yield f'{_where(modules, node)} has "{node.value}"'
 
 
 def _is_taken_up(modules: Modules, node: Node) -> bool:

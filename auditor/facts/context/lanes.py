@@ -11,6 +11,7 @@ from auditor.graph import Graph, places
 from auditor.graph.guards import NEVER
 from auditor.graph.places import Class, Function, Node, Scope
 from auditor.graph.run.conditions import holds
+from auditor.graph.slots import keys_above
 from auditor.graph.trace import Given, Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Atom, Constant, Focus, Symbol, Value, provenance
@@ -39,6 +40,22 @@ class Lanes:
         """Whether some use of the value lies on the legacy lane."""
         return any(self.of(site.node) is Lane.LEGACY for site in self._graph.uses(origin))
 
+    def is_kept_for_older(self, node: Node) -> bool:
+        """On the legacy lane, or filed under an old version, or in a definition that names one."""
+        if lane := self.guarded(node):
+            return lane is Lane.LEGACY
+        keys = [self._graph.origins(each).text for each in keys_above(node)]
+        owners = (each.name for each in places.definitions_around(node))
+        legacy = self._spec.legacy
+        return (
+            not set(keys).isdisjoint(legacy.versions)
+            or any(
+                set(legacy.words) & set(words) or _has_name(words, legacy.names)
+                for words in map(words_of, (*keys, *owners, *places.path_of(node).split("/")))
+            )
+            or self.of(node) is Lane.LEGACY
+        )
+
     def guarded(self, node: Node) -> Lane | None:
         """The lane that the tests on the way to the node leave, within its function."""
         spec, reaches = self._spec, self._graph.reaches
@@ -55,6 +72,7 @@ class Lanes:
         return (
             scope in self._testing
             or not self._flags.isdisjoint(names | texts)
+            or bool(self._spec.version and any("version" in words_of(each) for each in names))
             or any(self.of_name(each) for each in names | texts if " " not in each)
         )
 
@@ -78,6 +96,7 @@ class Lanes:
         digits = "".join(word for word in words if word.isdigit())
         eras = {Lane.MODERN: self._spec.modern, Lane.LEGACY: self._spec.legacy}
         named = [lane for lane, era in eras.items() if set(era.words) & set(words)]
+        named += [lane for lane, era in eras.items() if _has_name(words, era.names)]
         for version in (self._spec.revision, *self._spec.legacy.versions) if digits[3:] else ():
             if "".join(filter(str.isdigit, version)) in (digits, digits[-8:]):
                 named += filter(None, [self.of_version(version)])
@@ -156,9 +175,22 @@ class Lanes:
         stated = spec.revision if stated in spec.modern_versions else stated
         if atom.relation == "holds":
             return version == stated if stated == spec.revision else None
+        if spec.version:
+            return self._compared_plainly(atom, version, stated)
         is_part = isinstance(stated, str) and stated[3:] and spec.revision.startswith(stated[:4])
         is_alike = isinstance(stated, str) and _pattern(stated) == _pattern(spec.revision)
         is_version = self.of_version(stated) or is_alike or (is_part and atom.relation != "==")
+        return holds(version, atom.relation, stated) if is_version else None
+
+    def _compared_plainly(self, atom: Atom, version: str, stated: object) -> bool | None:
+        """Any field may hold a plain number, so a part of one counts only by its subject's name."""
+        is_part = (
+            isinstance(stated, str) and stated[:1].isdigit() and atom.relation == "starts with"
+        )
+        is_named = atom.subject and any(
+            "version" in words_of(getattr(each, "name", "")) for each in provenance(atom.subject)
+        )
+        is_version = self.of_version(stated) or (is_part and is_named)
         return holds(version, atom.relation, stated) if is_version else None
 
     def _outcome(self, trace: Trace | None, atom: Atom, version: str) -> bool | None:
@@ -222,6 +254,11 @@ class Lanes:
             load_vocabulary().ordering.occur_in(subject.name) and self._spec.revision in given
         )
         return Lane.MODERN if is_floor else self.of_name(subject.name)
+
+
+def _has_name(words: tuple[str, ...], names: Iterable[str]) -> bool:
+    """Whether the words of one of the names follow each other."""
+    return any(f" {' '.join(words_of(name))} " in f" {' '.join(words)} " for name in names)
 
 
 def _pattern(version: str) -> str:

@@ -5,7 +5,8 @@ from difflib import get_close_matches
 
 from auditor.base.memo import memoized
 from auditor.base.source import Source
-from auditor.base.words import words_of
+from auditor.base.words import says, words_of
+from auditor.facts.context.protocols import Protocols
 from auditor.graph import Graph, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
@@ -14,8 +15,8 @@ from auditor.workspace.modules import Part
 
 
 class Names:
-    def __init__(self, graph: Graph, spec: Spec) -> None:
-        self._graph = graph
+    def __init__(self, graph: Graph, spec: Spec, protocols: Protocols) -> None:
+        self._graph, self._protocols = graph, protocols
         self._modules = graph.modules
         self._spec = spec
         self._headers = {name.lower() for name in spec.header_names}
@@ -28,8 +29,43 @@ class Names:
     @memoized(())
     def literals(self, text: str, part: Part = Part.PRODUCTION) -> tuple[Node, ...]:
         """Where the text is spelled out or put together."""
-        found = [*self._modules.strings(text, part), *self.assembled(text, part)]
-        return tuple(node for node in dict.fromkeys(found) if self.is_spelled(node, text))
+        is_plain = self._spec.version and text in self._spec.versions
+        near = self._may_state_version if is_plain else None
+        found = [*self._modules.strings(text, part, near), *self.assembled(text, part)]
+        spelled = (node for node in dict.fromkeys(found) if self.is_spelled(node, text))
+        return tuple(filter(self.is_version, spelled) if text in self._spec.versions else spelled)
+
+    def is_version(self, origin: Node) -> bool:
+        """A plain number is the protocol's version only under a name that says so."""
+        if not (rules := self._spec.version):
+            return True
+        for site in self._graph.uses(origin):
+            names = self.labels(site)
+            if any(says(name, rules.words) for name in names):
+                return True
+            is_tested = site.is_read and any("version" in words_of(name) for name in names)
+            is_row = site.role is Role.KEYED and not self._spec.renamed_methods.keys().isdisjoint(
+                self._graph.values_below(filter(None, [site.container]))
+            )
+            if is_row or (is_tested and self._is_nearby(site.node)):
+                return True
+        return False
+
+    def labels(self, site: Site) -> list[str]:
+        """The names that a value goes by, is given under, or is compared with."""
+        others = (
+            places.other_operands(site) if site.is_read or hasattr(site.consumer, "target") else []
+        )
+        names = [self._graph.key_above(site.end), *map(places.name_of, (*site.trail, *others))]
+        return names + [name for each in others for name in self._graph.names_behind(each)]
+
+    def _may_state_version(self, source: Source) -> bool:
+        """A bare number is in many files that have nothing to do with the protocol."""
+        shown = self._protocols.shown_by(source)
+        return self._spec.title in shown or (not shown and b"protocol" in source.lowered)
+
+    def _is_nearby(self, node: Node) -> bool:
+        return self._spec.title in self._protocols.shown_by(self._modules.of(node).source)
 
     def assembled(self, text: str, part: Part) -> list[Node]:
         is_prefixed = self._spec.meta and text.startswith(self._spec.meta.prefix)
@@ -87,7 +123,10 @@ class Names:
         return [site for site in self.keys(text, part) if site.role in (Role.KEYED, Role.SENT)]
 
     def is_sdk_symbol(self, node: Node) -> bool:
-        return self._graph.outside_symbol(node).partition(".")[0] in self._spec.identity.imports
+        return self.is_sdk_path(self._graph.outside_symbol(node))
+
+    def is_sdk_path(self, dotted: str) -> bool:
+        return dotted.partition(".")[0] in self._spec.identity.imports
 
     def near_sdk(self, dotted: str, part: Part, *, is_anywhere: bool = False) -> list[Node]:
         """All that has the last name, in the files that import an SDK and hold the other names.

@@ -12,6 +12,7 @@ from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.spec.model import Marks, Spec
 from auditor.workspace.modules import Modules
+from auditor.workspace.signs import is_named_in
 
 _Votes = Counter[str]
 
@@ -44,6 +45,12 @@ class Protocols:
         return any(
             self._own in self._by_words(each) for each in path.removeprefix("src/").split("/")[1:]
         )
+
+    @memoized(frozenset())
+    def shown_by(self, source: Source) -> frozenset[str]:
+        """All that a file's path or bytes show at all."""
+        named = (each for each, marks in self._marks.items() if is_named_in(source, marks.words))
+        return frozenset((*self._by_words(source.path), *self._in_file(source), *named))
 
     def of(self, node: Node, folders_up: int | None = None) -> str | None:
         for votes in self._outwards(node, folders_up):

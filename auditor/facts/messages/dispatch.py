@@ -56,7 +56,7 @@ class Dispatch(Topic):
     @cached_property
     def _methods(self) -> set[str]:
         removed = (method for each in self.spec.features.values() for method in each.methods)
-        return {*self.spec.methods, *removed}
+        return {*self.spec.methods, *removed, *self.spec.renamed_methods}
 
     @cached_property
     def _families(self) -> set[str]:

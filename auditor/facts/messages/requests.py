@@ -60,13 +60,13 @@ class Requests(Topic):
         spec = self.spec
         removed = (m for each in spec.features.values() for m in (*each.methods, *each.requests))
         handshake = [spec.negotiation.handshake] if spec.negotiation else []
-        self._methods = tuple(
-            dict.fromkeys((*(spec.requests if self.era.modern else ()), *handshake, *removed))
-        )
+        current = (*spec.requests, *spec.renamed_methods) if self.era.modern else ()
+        self._methods = tuple(dict.fromkeys((*current, *handshake, *removed)))
         mirrored = (
             (spec.headers.version, spec.headers.method, spec.headers.name) if spec.headers else ()
         )
-        self._required = (*(spec.meta.required if spec.meta else ()), *mirrored)
+        lone = [spec.version.header] if spec.version and spec.version.header else []
+        self._required = (*(spec.meta.required if spec.meta else ()), *mirrored, *lone)
 
     def of(self, *methods: str) -> list[Request]:
         return [each for each in self._in_production if each.method in methods]

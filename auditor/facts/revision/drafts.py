@@ -44,7 +44,18 @@ class Drafts(Topic):
             "required": self._demands,
         }[rule.kind]
         found = {use.node: use for was in rule.was for use in find(rule, was, part)}
-        return [use for use in found.values() if not self.protocols.is_foreign(use.node)]
+        own = (use for use in found.values() if not self.protocols.is_foreign(use.node))
+        return [use for use in own if self._is_placed(use, rule) and not self._is_older(use, rule)]
+
+    def _is_placed(self, use: DraftUse, rule: Provisional) -> bool:
+        slots = filter(None, map(self.records.slots.of_key, (site.end for site in use.sites)))
+        return not rule.within or any(self.records.is_within(s.shape, rule.within) for s in slots)
+
+    def _is_older(self, use: DraftUse, rule: Provisional) -> bool:
+        """Whether it is there for the older revision that released the same name."""
+        if not rule.released_in:
+            return False
+        return not self.era.modern or self.lanes.is_kept_for_older(use.node)
 
     def in_tests(self, rule: Provisional) -> list[DraftUse]:
         return self.uses(rule, Part.TESTS)
@@ -87,12 +98,7 @@ class Drafts(Topic):
 
     def _is_under(self, site: Site, key: str) -> bool:
         """Whether the value is given to, or compared with, something of that name."""
-        others = (
-            places.other_operands(site) if site.is_read or hasattr(site.consumer, "target") else []
-        )
-        names = [self.graph.key_above(site.end), *map(places.name_of, (*site.trail, *others))]
-        names += [name for each in others for name in self.graph.names_behind(each)]
-        return any(says(name, [words_of(key)]) for name in names)
+        return any(says(name, [words_of(key)]) for name in self.names.labels(site))
 
     def _fields(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         """A field that left the top of one method's result: written, read, or declared."""

@@ -107,7 +107,8 @@ class Features(Topic):
                     is_failing = (
                         call
                         and self.era.has_modern_sdk
-                        and dotted.partition(".")[0] == feature.fails_on
+                        and feature.fails_on
+                        and dotted.partition(".")[0] == self.spec.package_of(feature.fails_on)
                     )
                     lane = self._lane(node, feature, is_sent=bool(call))
                     is_exposed = (

@@ -53,12 +53,16 @@ class Breakage(Struct, frozen=True, eq=False):
 class Breaks(Topic):
     @cached_property
     def search(self) -> Search:
-        imported = [each for each in self.spec.sdks if self.modules.importing([_package(each)])]
+        imported = [
+            each for each in self.spec.sdks if self.modules.importing([self.spec.package_of(each)])
+        ]
         return Search(self.graph, load_catalog(self.spec, imported, self._own))
 
     @cached_property
     def _own(self) -> list[str]:
-        return [each for each in self.spec.sdks if self.modules.locate(_package(each), "")]
+        return [
+            each for each in self.spec.sdks if self.modules.locate(self.spec.package_of(each), "")
+        ]
 
     @cached_property
     def found(self) -> list[Breakage]:
@@ -80,6 +84,17 @@ class Breaks(Topic):
             for each in self._live
             if each.rule.row.feature == name and not self.modules.is_test(each.node)
             if self.exposure(each) in (Exposure.REQUIRED, Exposure.OPEN)
+        ]
+
+    def places_of(self, use: Use) -> list[places.Node]:
+        """With an import, the places that use what it binds."""
+        return [
+            use.node,
+            *(
+                mentions.readers(use.node, self.graph)
+                if isinstance(use.node, places.Import)
+                else ()
+            ),
         ]
 
     def is_provided_for(self, feature: str, node: places.Node) -> bool:
@@ -180,10 +195,6 @@ class Breaks(Topic):
             and use.rule.name in each.bridged.get(use.rule.owner, ())
             for each in self.search.catalog.releases
         )
-
-
-def _package(sdk: str) -> str:
-    return sdk.replace("-", "_")
 
 
 def _new_name(use: Use) -> str:

@@ -113,6 +113,7 @@ class WireValues(Topic):
         cite = self.spec.headers.cite if self.spec.headers else ""
         for name in self.spec.header_names:
             is_past = any(name in each.headers for each in self.spec.features.values())
+            is_past |= any(name in each.to for each in self.spec.renamed.values())
             for node in filter(self.protocols.is_own, self.names.literals(name)):
                 text, sites = self.graph.origins(node).text, self.graph.uses(node)
                 yield WireValue(node, text, "header name", sites, text, cite=cite, is_past=is_past)

@@ -55,6 +55,7 @@ _LIBRARY = Library(
     showing={"print", "pprint", "error", "critical"},
     posting={"post", "Request", "request", "stream", "build_request"},
     bodies={"json", "content", "data", "body"},
+    dumping={"model_dump", "dict", "to_dict", "asdict", "jsonable_encoder", "MessageToDict"},
     headers="headers",
     raising={"raise_for_status", "urlopen"},
     statuses={"status", "status_code", "_status", "http_status", "code"},

@@ -31,8 +31,8 @@ def _project(project: Standing) -> dict[str, object]:
         "path": project.path,
         "name": project.name,
         "version": project.version or None,
-        "eras": {project.protocol: project.era},
-        "revisions": {project.protocol: project.revision},
+        "eras": {each.protocol: each.era for each in project.verdicts},
+        "revisions": {each.protocol: each.revision for each in project.verdicts},
         "sdks": project.sdks,
         "errors": project.errors,
         "warnings": project.warnings,
@@ -42,6 +42,7 @@ def _project(project: Standing) -> dict[str, object]:
 def _finding(finding: Finding) -> dict[str, object]:
     cite = finding.cite
     return {
+        "protocol": finding.protocol,
         "project": finding.project,
         "check": finding.check,
         "rule": finding.rule,

@@ -69,6 +69,7 @@ def _result(finding: Finding, rule_index: int) -> dict[str, object]:
         ],
         # GitHub's own `primaryLocationLineHash` is left for `upload-sarif` to work out.
         "partialFingerprints": {"specAuditor/v1": finding.fingerprint},
+        "properties": {"protocol": finding.protocol},
     }
 
 

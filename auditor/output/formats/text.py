@@ -9,7 +9,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.text import Text
 
-from auditor.base.finding import Finding, Place, Result, Severity, Standing
+from auditor.base.finding import Finding, Place, Result, Severity, Standing, Verdict, spoken
 from auditor.base.words import counted, inert, listed
 from auditor.output.formats.plain import excerpt_parts
 
@@ -85,8 +85,8 @@ def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[T
     counts = Counter(finding.severity for finding in shown)
     hidden = Counter(finding.severity for finding in result.findings) - counts
     projects = result._projects
-    revisions = sorted({each.revision for each in projects}) or [result.revision]
-    target = inert(f"{result.protocol.upper()} {listed(revisions)}")
+    verdicts = spoken(result._verdicts)
+    target = inert(listed(_revisions(each, projects) for each in verdicts))
     is_fleet = len(projects) > 1 or any(each.version for each in projects)
     among = f" of {counted(len(projects), 'project')}" * is_fleet
     scope = f" in {counted(result.files_read, 'Python file')}{among}, against {target}"
@@ -97,13 +97,15 @@ def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[T
     if shown:
         tally = (Text(counted(counts[s], str(s)), _STYLES[s]) for s in sorted(counts)[::-1])
         yield Text(", ").join(tally) + f"{scope}."
-        why = "; ".join(result.era_evidence) or "no sign of the protocol in production code"
-        if not is_fleet:
-            yield _wrapped(Text("Era: "), f"{result.era} ({why}).", width, "", indent=5)
+        for each in () if is_fleet else verdicts:
+            why = "; ".join(each.evidence) or "no sign of the protocol in production code"
+            label = Text(f"{inert(each.title)} era: " if verdicts[1:] else "Era: ")
+            yield _wrapped(label, f"{each.era} ({why}).", width, "", indent=len(label))
     else:
         verdict = "No findings outside the baseline" if result.baselined else "No findings"
-        judged = "" if is_fleet else f", {_JUDGED_AS[result.era]}"
-        yield Text.assemble((verdict, "bold green"), f"{scope}{judged}.")
+        eras = listed(f"{each.era} for {inert(each.title)}" for each in verdicts)
+        judged = f", judged as {eras}" if verdicts[1:] else f", {_JUDGED_AS[verdicts[0].era]}"
+        yield Text.assemble((verdict, "bold green"), f"{scope}{judged * (not is_fleet)}.")
     if result.undecided:
         how = "--min-severity note lists them" if hidden[Severity.NOTE] else "above"
         places = counted(result.undecided, "place")
@@ -124,6 +126,11 @@ def _summary(result: Result, shown: Sequence[Finding], width: int) -> Iterator[T
         files = (counted(count, f"{name} file") for name, count in result.unread_languages.items())
         yield Text(f"Not read: {listed(files)}.", "dim")
     yield from (Text(inert(each), "dim") for each in result._remarks)
+
+
+def _revisions(verdict: Verdict, projects: Sequence[Standing]) -> str:
+    own = {v.revision for each in projects for v in each.verdicts if v.protocol == verdict.protocol}
+    return f"{verdict.title} {listed(sorted(own) or [verdict.revision])}"
 
 
 def _table(projects: Sequence[Standing]) -> Iterator[Text]:

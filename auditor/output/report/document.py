@@ -1,15 +1,16 @@
 """All that the report says, ready for either template."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from urllib.parse import urljoin
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
+from auditor.auditing.inquiry import Inquiry
 from auditor.auditing.reporter import citation
 from auditor.auditing.results import result_of, standing_of
 from auditor.auditing.survey import Outcome, Survey
-from auditor.base.finding import Finding, Result, Severity, Standing
+from auditor.base.finding import Finding, Result, Severity, Standing, Verdict, spoken
 from auditor.base.source import Source
 from auditor.base.words import counted, listed
 from auditor.output.report.history import History, read_history
@@ -32,8 +33,10 @@ class ChangeRow(Struct, frozen=True):
 
 
 class Document(Struct, frozen=True):
-    """On one project."""
+    """On one project and one protocol."""
 
+    title: str
+    verdict: Verdict
     standing: Standing
     revision: str
     result: Result
@@ -69,23 +72,43 @@ def build_dossier(surveys: Sequence[Survey], name: str) -> Dossier:
     outcomes = [(each, outcome) for each in surveys for outcome in each.run(use_baseline=False)]
     result = result_of(surveys, [outcome for _, outcome in outcomes])
     shown = set(result._projects)
-    documents = [_document(*each) for each in outcomes if standing_of(each[1]) in shown]
+    documents = [
+        each
+        for survey, outcome in outcomes
+        if standing_of(outcome) in shown
+        for each in _documents(survey, outcome)
+    ]
     return Dossier(
-        name=name or counted(len(documents), "project"),
-        revision=listed(sorted({each.revision for each in documents}) or [surveys[0].spec.name]),
+        name=name or counted(len(shown), "project"),
+        revision=listed(
+            sorted({each.revision for each in documents}) or [surveys[0].specs[0].name]
+        ),
         result=result,
         documents=sorted(documents, key=lambda each: each.standing.urgency),
     )
 
 
-def _document(survey: Survey, outcome: Outcome) -> Document:
-    job, spec = outcome.job, outcome.job.spec
+def _documents(survey: Survey, outcome: Outcome) -> Iterator[Document]:
+    """What is found under a protocol that is not spoken goes with the first that is."""
+    named = [each.protocol for each in spoken(standing_of(outcome).verdicts)]
+    for inquiry in (each for each in outcome.job.inquiries if each.spec.protocol in named):
+        own = [
+            each
+            for each in outcome.findings
+            if inquiry.spec.protocol == (each.protocol if each.protocol in named else named[0])
+        ]
+        yield _document(survey, structs.replace(outcome, findings=own), inquiry)
+
+
+def _document(survey: Survey, outcome: Outcome, inquiry: Inquiry) -> Document:
+    job, spec, standing = outcome.job, inquiry.spec, standing_of(outcome)
+    verdict = next(each for each in standing.verdicts if each.protocol == spec.protocol)
     findings = sorted(outcome.findings, key=lambda each: (-each.severity, each.place))
     faults = [each for each in findings if each.severity > Severity.NOTE]
     branches = [each for each in findings if each.check in _NEGOTIATION_CHECKS]
     caps = sorted({each._cap for each in findings if each._cap})
     kinds = {(each.check, each.rule): each for each in reversed(faults)}.values()
-    values, sources = value_rows(job.facts, job.covers), job.inventory.sources
+    values, sources = value_rows(inquiry.facts, job.covers), job.sources
 
     def change(item: str) -> ChangeRow:
         entry, cited = spec.changelog[item], [f for f in findings if f.cite and f.cite.item == item]
@@ -103,7 +126,9 @@ def _document(survey: Survey, outcome: Outcome) -> Document:
         )
 
     return Document(
-        standing=standing_of(outcome),
+        title=standing.title + f" ({spec.title})" * bool(spoken(standing.verdicts)[1:]),
+        verdict=verdict,
+        standing=standing,
         revision=spec.name,
         result=result_of([survey], [outcome]),
         counts=Counter(str(each.severity) for each in findings),
@@ -111,7 +136,9 @@ def _document(survey: Survey, outcome: Outcome) -> Document:
         notes=[each for each in findings if each.severity is Severity.NOTE and not each._cap],
         capped={cap: [each for each in findings if each._cap == cap] for cap in caps},
         first_steps=sorted(kinds, key=faults.index)[:_MOST_FIRST_STEPS],
-        migration=migration_stages(outcome),
+        migration=migration_stages(
+            inquiry, [f for f in outcome.findings if f.protocol == spec.protocol]
+        ),
         obligations=[(each, urljoin(spec.url, each.page)) for each in spec.obligations.values()],
         unread=[each for each in findings if each.check == "unreadable-file"],
         excluded=job.settings.exclude,

@@ -5,9 +5,9 @@ from urllib.parse import urljoin
 
 from msgspec import Struct
 
+from auditor.auditing.inquiry import Inquiry
 from auditor.auditing.reporter import place_of
-from auditor.auditing.survey import Outcome
-from auditor.base.finding import Place, Severity
+from auditor.base.finding import Finding, Place, Severity
 from auditor.base.words import listed
 
 _TRANSPORTS = {"stdio": "stdio", "http": "HTTP"}
@@ -24,8 +24,8 @@ class Stage(Struct, frozen=True):
     rows: Sequence[Row]
 
 
-def migration_stages(outcome: Outcome) -> list[Stage]:
-    facts, spec = outcome.job.facts, outcome.job.spec
+def migration_stages(inquiry: Inquiry, findings: Sequence[Finding]) -> list[Stage]:
+    facts, spec = inquiry.facts, inquiry.spec
     tasks, stages = list(facts.migration.tasks()), []
     for part in dict.fromkeys(each.part for each in tasks):
         over = [name for each, name in _TRANSPORTS.items() if each in part.transports]
@@ -38,8 +38,8 @@ def migration_stages(outcome: Outcome) -> list[Stage]:
             Stage(f"Add, as a {part.role}" + (f" over {listed(over)}" if over else ""), rows)
         )
     removals = [
-        Row(each.place, f"Remove {spec.features[each.rule].title}. {each.advice}", each.cite.url)
-        for each in outcome.findings
+        Row(each.place, f"Remove {spec.removals[each.rule].title}. {each.advice}", each.cite.url)
+        for each in findings
         if each.check == "removed-feature" and each.severity > Severity.NOTE and each.cite
     ]
     if stages and removals:

@@ -29,6 +29,11 @@ class Rule(Struct, frozen=True, eq=False):
         return self.row.names.get(self.name, "")
 
     @property
+    def gone_with(self) -> str:
+        path, features = f"{_bare(self.owner)}.{self.name}.", self.release.gone_with
+        return next((each for start, each in features.items() if path.startswith(f"{start}.")), "")
+
+    @property
     def short_owner(self) -> str:
         """From its class on, or its last name."""
         bare = _bare(self.owner)

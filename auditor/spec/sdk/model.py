@@ -54,6 +54,8 @@ class Release(Table, frozen=True, eq=False):
     """The other packages that come with it."""
     aliases: dict[str, str] = {}
     gives: dict[str, tuple[str, ...]] = {}
+    gone_with: dict[str, str] = {}
+    """For the start of a path, the feature of the rules file whose removal took it along."""
     bridged: dict[str, tuple[str, ...]] = {}
     """The old members of another SDK that can still be read once this one is imported."""
 
