@@ -23,7 +23,7 @@ class Job:
     def __init__(self, target: Target, inventory: Inventory, choice: Choice, trees: Trees) -> None:
         self.target, self.inventory, self.choice, self._trees = target, inventory, choice, trees
         self.project, self.whole = inventory.own.project, inventory.own.whole
-        self.settings = self.project.settings
+        self.settings, self.language = self.project.settings, self.project.front_end.language
         self.selection = Selection(self.settings.select, self.settings.ignore, choice.known)
         choice.refuse_unknown(self.settings.speaks)
 
@@ -76,7 +76,9 @@ class Job:
         if documents or spec is not self.choice.chosen[0]:
             modules = modules.beside(spec.signs, documents)
         speaks = self.choice.spoken(self.settings.speaks, spec)
-        return Inquiry(modules, spec, speaks, self.selection.checks)
+        return Inquiry(
+            modules, spec.for_registry(self.language.registry), speaks, self.selection.checks
+        )
 
     @cached_property
     def sources(self) -> dict[str, Source]:

@@ -1,6 +1,6 @@
 """The outcomes of all projects as one result, with paths as the user would write them."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -12,6 +12,7 @@ from auditor.base.finding import Finding, Result, Severity, Standing, Verdict
 from auditor.base.words import counted
 from auditor.checks import CHECK_NAMES
 from auditor.facts.context.era import Era
+from auditor.languages.sources import language_of
 from auditor.spec.loader import DEFAULT_PROTOCOL
 from auditor.spec.model import Spec
 
@@ -36,7 +37,8 @@ def result_of(
         baselined=sum(each.baselined for each in outcomes),
         unmatched_in_baseline=sum(each.unmatched_in_baseline for each in outcomes),
         _verdicts=verdicts,
-        _projects=tuple(map(standing_of, shown)),
+        _projects=tuple(_by_path(shown)),
+        _files_by_language=_files_by_language(jobs),
         _remarks=tuple(dict.fromkeys(_remarks(surveys, jobs))),
         _checks_left_out=max((len(CHECK_NAMES) - len(j.selection.checks) for j in jobs), default=0),
         _steps=sum(1 for each in inquiries for _ in each.facts.migration.tasks()),
@@ -79,6 +81,27 @@ def _verdict(spec: Spec, era: Era) -> Verdict:
     )
 
 
+def _by_path(outcomes: Sequence[Outcome]) -> Iterator[Standing]:
+    """The languages of one folder are one project to the user."""
+    groups = defaultdict(list)
+    for each in outcomes:
+        groups[_label(each.job)].append(each)
+    for group in groups.values():
+        rows = list(map(standing_of, group))
+        yield replace(
+            rows[0],
+            verdicts=_verdicts([inquiry for each in group for inquiry in each.job.inquiries]),
+            sdks=tuple(sdk for each in rows for sdk in each.sdks),
+            errors=sum(each.errors for each in rows),
+            warnings=sum(each.warnings for each in rows),
+        )
+
+
+def _files_by_language(jobs: Sequence[Job]) -> dict[str, int]:
+    code = (each for job in jobs for each in job.inventory.own.code_paths)
+    return dict(Counter(map(language_of, code)).most_common())
+
+
 def _has_own_input(job: Job) -> bool:
     return job.is_named and bool(job.inventory.own.code_files)
 
@@ -98,6 +121,10 @@ def _unread_languages(surveys: Sequence[Survey], jobs: Sequence[Job]) -> Counter
 
 def _remarks(surveys: Sequence[Survey], jobs: Sequence[Job]) -> Iterator[str]:
     yield from (each for survey in surveys for each in survey.target.files.remarks)
+    if copies := sum(len(job.inventory.own.copies) for job in jobs):
+        yield f"Passed over: {counted(copies, 'file')} of build output or type declarations."
+    if bundles := sum(s.content != s.data for j in jobs for s in j.inventory.own.sources.values()):
+        yield f"Passed over: the dependencies that are bundled into {counted(bundles, 'file')}."
     if installed := sum(each.installed for each in surveys):
         silent = installed - sum(job.project.is_installed for job in jobs)
         total = counted(installed, "installed package")

@@ -6,7 +6,7 @@ from auditor.auditing.job import Job
 from auditor.auditing.reporter import citation
 from auditor.base.errors import AuditError
 from auditor.base.words import listed
-from auditor.languages.python.pins import Pin, pin_module
+from auditor.syntax.language import Pin
 from auditor.syntax.navigation import path_of
 
 
@@ -21,7 +21,7 @@ def pins_for(jobs: Sequence[Job]) -> tuple[str, list[str]]:
     pins, spoken = _pins(job), [each for each in job.inquiries if each.facts.era.name != "none"]
     specs = [each.spec for each in spoken or job.inquiries[:1]]
     title = listed(f"{each.name}, {each.url}" for each in specs)
-    text, remarks = pin_module(pins, job.inventory.sources, title)
+    text, remarks = job.project.front_end.pin_module(pins, job.inventory.own, title)
     if len(remarks) == len(pins):
         names = listed((each.name for each in specs), "or")
         remarks.append(f"No constant holds a wire value of {names}, so there is nothing to pin.")

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Annotated, Literal
 
 from msgspec import Meta as Limits
-from msgspec import Struct, field
+from msgspec import Struct, field, structs
 from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
@@ -125,6 +125,7 @@ class Era(Marks, frozen=True):
 
 class Sdk(Table, frozen=True):
     speaks_from: str
+    registry: Literal["pypi", "npm"] = "pypi"
     final_from: str = ""
     latest: str = ""
     cite: str = ""
@@ -397,6 +398,11 @@ class Spec(Table, frozen=True, dict=True):
     def name(self) -> str:
         return f"{self.title} {self.revision}"
 
+    def for_registry(self, registry: str) -> "Spec":
+        """Two registries may each have a package of one name."""
+        sdks = {name: each for name, each in self.sdks.items() if each.registry == registry}
+        return self if len(sdks) == len(self.sdks) else structs.replace(self, sdks=sdks)
+
     @cached_property
     def requests(self) -> tuple[str, ...]:
         """With those of extensions whose headers the revision settles."""
@@ -422,7 +428,8 @@ class Spec(Table, frozen=True, dict=True):
         return {**{k: v for k, v in self.features.items() if not v.removable}, **self.renamed}
 
     def package_of(self, sdk: str) -> str:
-        return self.sdks[sdk].package or sdk.replace("-", "_")
+        """A scoped package is imported by its own name."""
+        return self.sdks[sdk].package or (sdk if "/" in sdk else sdk.replace("-", "_"))
 
     @cached_property
     def telltales(self) -> frozenset[bytes]:

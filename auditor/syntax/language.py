@@ -61,6 +61,8 @@ class Library(Struct, frozen=True, kw_only=True):
     bodies: Collection[str]
     """The named arguments that hold what is posted."""
     headers: str
+    takes_options: bool
+    """Those are the entries of a record, which is the last argument."""
     raising: Collection[str]
     """Calls that raise on a failing HTTP status."""
     statuses: Collection[str]
@@ -69,20 +71,30 @@ class Library(Struct, frozen=True, kw_only=True):
     """With the last two, the fields of an HTTP response that tell how it went."""
     responses: Collection[str]
     """Calls that make an HTTP response, with status 200 if they are given only a body."""
+    status_setters: Collection[str]
+    """Calls that set the status of the response under way, from their first argument."""
     http_servers: Collection[str]
     http_clients: Collection[str]
     stdio_servers: Collection[str]
     stdio_clients: Collection[str]
     """With the last three, the words that show a transport in a file."""
+    stdio_replies: Collection[str]
+    """The words that show where the output of another process is read."""
+    watching: Collection[str]
+    """Calls that stop waiting after a time, and raise nothing."""
+    expiries: Collection[str]
+    """The errors that take in a deadline's, though their names do not say so."""
     deadlines: Collection[str]
     """Calls that raise when what they wait for takes too long."""
+    misses: Collection[str]
+    """The errors of a lookup that finds nothing."""
     catching_all: Collection[str]
     refusals: Collection[str]
     """The errors that may stand for a peer's answer, and not for a lack of one."""
     error_bases: Mapping[str, Collection[str]]
-    dumping: Collection[str] = ()
+    dumping: Collection[str]
     """Calls that give their receiver, or their first argument, as plain data."""
-    has_open_objects: bool = False
+    has_open_objects: bool
     """Whether the keys of received JSON are read as attributes."""
 
 
@@ -97,10 +109,23 @@ class Change(Struct, frozen=True):
     new: int | str
 
 
+class Pin(Struct, frozen=True):
+    constant: ir.Bind
+    node: ir.Syntax
+    """Where the constant's definition spells the value."""
+    value: int | str
+    source: str = ""
+    """What says that this is the value."""
+
+
 class Language(Struct, frozen=True, kw_only=True):
+    registry: str
+    """Where its packages are published."""
     library: Library
     module_word: Callable[[str], str]
     """From a path, the word that every file which imports it must hold."""
     may_define: Callable[[Source, str], bool]
     """Whether the file's bytes allow that it defines a function of that name."""
     spell: Callable[[Change, Source], list[Edit]]
+    assertion: Callable[[Pin], str]
+    """The line by which a test holds a constant to its value."""

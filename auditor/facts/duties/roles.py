@@ -25,7 +25,48 @@ class Part(Struct, frozen=True, eq=False):
     transports: frozenset[Transport]
 
 
-class Roles(Topic):
+class Transports(Topic):
+    def transports(self, role: RoleName, node: Node) -> frozenset[Transport]:
+        return self._transports(role, places.path_of(node))
+
+    def files_around(self, node: Node) -> list[Source]:
+        """Its file, those that it imports, and those that use it."""
+        return self._files_around(places.path_of(node))
+
+    @memoized([])
+    def _files_around(self, path: str) -> list[Source]:
+        level = self.modules.load([self.modules.sources[path]])
+        found = dict.fromkeys([path, *sorted(self.modules.imported_by(level[0]))])
+        for _ in range(_MOST_IMPORTERS_UP):
+            level = [m for each in level for m in self.modules.importers_of(each.source.path)]
+            found |= dict.fromkeys(each.source.path for each in level)
+        return [self.modules.sources[each] for each in found]
+
+    @memoized(frozenset())
+    def _transports(self, role: RoleName, path: str) -> frozenset[Transport]:
+        library, files = self.graph.library, self._files_around(path)
+        signs: dict[Transport, Iterable[str]] = {
+            "http": library.http_servers if role == "server" else library.http_clients,
+            "stdio": library.stdio_servers if role == "server" else library.stdio_clients,
+        }
+        return frozenset(
+            name
+            for name, words in signs.items()
+            if any(_shows(file, word.encode()) for word in words for file in files)
+            or (name == "http" and role == "server" and self._reads_version_header(path))
+        )
+
+    def _reads_version_header(self, path: str) -> bool:
+        """As a handler does that is given the headers, whatever framework calls it."""
+        sites = self.names.sites(self.spec.headers.version) if self.spec.headers else ()
+        return any(s.role is Role.LOOKED_UP and places.path_of(s.node) == path for s in sites)
+
+
+def _shows(file: Source, word: bytes) -> bool:
+    return file.has_word(word) or (b"." in word and word in file.searchable)
+
+
+class Roles(Transports):
     def __init__(self, context: Context, requests: Requests, dispatch: Dispatch) -> None:
         super().__init__(context)
         self._requests, self._dispatch = requests, dispatch
@@ -53,35 +94,6 @@ class Roles(Topic):
         """Where one of the protocol's headers is taken from one request for another."""
         sites = (site for name in self.spec.header_names for site in self.names.sites(name))
         return [each for each in sites if self._is_copied(each) or self._is_let_through(each)]
-
-    def transports(self, role: RoleName, node: Node) -> frozenset[Transport]:
-        return self._transports(role, places.path_of(node))
-
-    def files_around(self, node: Node) -> list[Source]:
-        """Its file, those that it imports, and those that use it."""
-        return self._files_around(places.path_of(node))
-
-    @memoized([])
-    def _files_around(self, path: str) -> list[Source]:
-        level = self.modules.load([self.modules.sources[path]])
-        found = dict.fromkeys([path, *sorted(self.modules.imported_by(level[0]))])
-        for _ in range(_MOST_IMPORTERS_UP):
-            level = [m for each in level for m in self.modules.importers_of(each.source.path)]
-            found |= dict.fromkeys(each.source.path for each in level)
-        return [self.modules.sources[each] for each in found]
-
-    @memoized(frozenset())
-    def _transports(self, role: RoleName, path: str) -> frozenset[Transport]:
-        library, files = self.graph.library, self._files_around(path)
-        signs: dict[Transport, Iterable[str]] = {
-            "http": library.http_servers if role == "server" else library.http_clients,
-            "stdio": library.stdio_servers if role == "server" else library.stdio_clients,
-        }
-        return frozenset(
-            name
-            for name, words in signs.items()
-            if any(file.has_word(word.encode()) for word in words for file in files)
-        )
 
     def _sent(self, method: str) -> Iterator[Site]:
         if self._requests.of(method) or not self.era.modern:

@@ -60,9 +60,8 @@ class Breaks(Topic):
 
     @cached_property
     def _own(self) -> list[str]:
-        return [
-            each for each in self.spec.sdks if self.modules.locate(self.spec.package_of(each), "")
-        ]
+        provides = self.modules.inventory.provides
+        return [each for each in self.spec.sdks if provides(self.spec.package_of(each))]
 
     @cached_property
     def found(self) -> list[Breakage]:

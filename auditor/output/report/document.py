@@ -71,21 +71,25 @@ class Dossier(Struct, frozen=True):
 def build_dossier(surveys: Sequence[Survey], name: str) -> Dossier:
     outcomes = [(each, outcome) for each in surveys for outcome in each.run(use_baseline=False)]
     result = result_of(surveys, [outcome for _, outcome in outcomes])
-    shown = set(result._projects)
-    documents = [
-        each
-        for survey, outcome in outcomes
-        if standing_of(outcome) in shown
-        for each in _documents(survey, outcome)
-    ]
+    paths = {each.path for each in result._projects}
+    shown = (each for each in outcomes if standing_of(each[1]).path in paths)
+    documents = [document for each in shown for document in _documents(*each)]
+    # A second language with no part in the protocol, such as a page's scripts, needs no chapter.
+    telling = {each.standing.path for each in documents if _is_telling(each)}
+    quiet = {each.standing.path: each for each in documents if each.standing.path not in telling}
+    documents = [*filter(_is_telling, documents), *quiet.values()]
     return Dossier(
-        name=name or counted(len(shown), "project"),
+        name=name or counted(len(paths), "project"),
         revision=listed(
             sorted({each.revision for each in documents}) or [surveys[0].specs[0].name]
         ),
         result=result,
         documents=sorted(documents, key=lambda each: each.standing.urgency),
     )
+
+
+def _is_telling(document: Document) -> bool:
+    return document.verdict.era != "none" or bool(document.result.findings)
 
 
 def _documents(survey: Survey, outcome: Outcome) -> Iterator[Document]:
