@@ -73,8 +73,9 @@ class Job:
 
     def _inquiry(self, spec: Spec) -> Inquiry:
         modules, documents = self.modules, documents_of(self.inventory.own, spec)
-        if documents or spec is not self.choice.chosen[0]:
-            modules = modules.beside(spec.signs, documents)
+        is_unseen = spec.stated_signs and not modules.is_spoken and self.may_speak(spec)
+        if documents or is_unseen or spec is not self.choice.chosen[0]:
+            modules = modules.beside(documents)
         speaks = self.choice.spoken(self.settings.speaks, spec)
         return Inquiry(
             modules, spec.for_registry(self.language.registry), speaks, self.selection.checks

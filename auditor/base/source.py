@@ -117,6 +117,10 @@ class Source:
     def _line_starts(self) -> list[int]:
         return [0, *accumulate(len(line) + 1 for line in self.lines)]
 
+    def path_at(self, offset: int) -> str:
+        """The file that this part was written in, which in a bundle is another."""
+        return self.path
+
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column, both from 1."""
         line = bisect_right(self._line_starts, offset)

@@ -63,7 +63,9 @@ def _failure(form: Form, rule: Renaming) -> str:
         return "modern peers never send what this code looks for"
     if form.action == "declared":
         return "this model does not fit what modern peers send and expect"
-    is_ignored = rule.is_mild or rule.kind == "tag"
+    if rule.kind in ("key", "header", "path"):
+        return "modern peers do not look for it"
+    is_ignored = rule.kind == "tag"
     return f"modern peers are sent this, and {'ignore or refuse' if is_ignored else 'refuse'} it"
 
 

@@ -74,7 +74,8 @@ def gone_with_features(facts: Facts, spec: Spec) -> Iterator[Report]:
     """The SDK's names that went with a feature. Under an open range, the range is the error."""
     groups: dict[tuple[str, Severity], list[Breakage]] = defaultdict(list)
     for each in (b for b in facts.breaks.found if b.rule.gone_with in spec.features):
-        severity = Severity.ERROR if each.exposure is Exposure.REQUIRED else Severity.WARNING
+        is_certain = each.exposure is Exposure.REQUIRED and not each.is_tried
+        severity = Severity.ERROR if is_certain else Severity.WARNING
         is_own = each.exposure is Exposure.REQUIRED or not _is_in_tests(each, facts)
         is_harmless = each.excuse or each.uses[0].doubt or not is_own
         groups[each.rule.gone_with, Severity.NOTE if is_harmless else severity].append(each)

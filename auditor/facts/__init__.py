@@ -70,7 +70,7 @@ class Facts(Context):
         self.misnumbering = Misnumbering(self, self.codes)
         self.version_header = VersionHeader(self, self._requests)
         self.leftovers = Leftovers(self, dispatch, self.version_header)
-        self.mismatches = Mismatches(self, dispatch, self.version_header)
+        self.mismatches = Mismatches(self, dispatch, self.version_header, self.leftovers)
         self.shapes = Shapes(self, dispatch)
         self.migration = Migration(self, self.roles)
 

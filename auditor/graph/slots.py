@@ -33,6 +33,8 @@ class Shape(Struct, frozen=True):
     is_closed: bool = False
     maker: str = ""
     """The outside class or function that is given the keys."""
+    compared: frozenset[tuple[str, object]] | None = None
+    """Of one that comes from elsewhere: each key, with each constant that it is compared with."""
 
 
 class Slot(Struct, frozen=True):
@@ -41,6 +43,11 @@ class Slot(Struct, frozen=True):
     action: Action
     shape: Shape
     is_attribute: bool = False
+
+    @property
+    def is_literal(self) -> bool:
+        """Its spelling is that on the wire, as no model stands between."""
+        return self.action != "declared" and not isinstance(self.shape.node, ir.Call)
 
     @property
     def is_stored(self) -> bool:
@@ -188,15 +195,24 @@ class Slots:
                 names.add(snake_case(ir.name_of(each.annotation)))
         outer = (each.base for each in sources if isinstance(each, ir.Get))
         around = (ir.name_of(each) for holder in outer for each in self.sources(holder))
-        return Shape(base, values, [frozenset(names), frozenset(map(snake_case, around))])
+        called = [frozenset(names), frozenset(map(snake_case, around))]
+        return Shape(base, values, called, compared=frozenset(self._compared(base)))
+
+    def _compared(self, name: ir.Syntax) -> Iterator[tuple[str, object]]:
+        for read in (each.parent for each in self._mentions(name)):
+            if isinstance(read, ir.Get) and isinstance(test := read.parent, ir.Compare):
+                others = (self._graph.origins(each) for each in test.operands if each is not read)
+                yield from ((self._key(read.key), v) for each in others for v in each.known)
+
+    def _mentions(self, name: ir.Syntax) -> Sequence[ir.Syntax]:
+        return (
+            self._graph.modules.of(name).named_like(name) if isinstance(name, ir.Name) else [name]
+        )
 
     def _touched(self, name: ir.Syntax) -> dict[str, ir.Syntax | None]:
         """The keys that are read from the same variable or written to it."""
         found: dict[str, ir.Syntax | None] = {}
-        same = (
-            self._graph.modules.of(name).named_like(name) if isinstance(name, ir.Name) else [name]
-        )
-        for each in same:
+        for each in self._mentions(name):
             match each.parent:
                 case ir.Get(base=base, key=key) as access if base is each:
                     is_stored = nav.is_written(access)

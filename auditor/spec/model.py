@@ -278,6 +278,7 @@ class RecordKind(Table, frozen=True, eq=False):
     marks: Phrases = ()
     under: tuple[str, ...] = ()
     has: tuple[str, ...] = ()
+    one_of: tuple[str, ...] = ()
     unlike: tuple[str, ...] = ()
     required: tuple[str, ...] = ()
     files: tuple[str, ...] = ()

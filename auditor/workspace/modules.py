@@ -53,9 +53,10 @@ class Modules:
         self.language = inventory.own.project.front_end.language
         self.locate = inventory.locate
 
-    def beside(self, signs: Iterable[str], documents: Iterable[Source]) -> "Modules":
-        """As another protocol sees the same files. None is parsed or linked twice."""
-        other = Modules(self.inventory, self._trees, signs, documents)
+    def beside(self, documents: Iterable[Source]) -> "Modules":
+        """As another protocol, which is spoken, sees the files. None is parsed or linked twice."""
+        other = Modules(self.inventory, self._trees, (), documents)
+        other.is_spoken = True
         other._loaded, other._failed = self._loaded, self._failed
         return other
 

@@ -1,5 +1,6 @@
 """Whether files bear on a protocol, judged by their names and bytes before any is parsed."""
 
+import re
 from collections.abc import Iterable
 from string import hexdigits
 
@@ -24,6 +25,8 @@ def is_named_in(source: Source, names: Iterable[str]) -> bool:
 
 
 def _names(source: Source, name: str) -> bool:
+    if name in source.path and name in re.split(r"[/._-]", source.path):
+        return True
     if (spelled := name.lower().encode()) not in source.lowered:
         return False
     holders = (each.decode("latin-1") for each in source.identifiers if spelled in each.lower())
@@ -39,5 +42,10 @@ def documents_of(contents: Contents, spec: Spec) -> list[Source]:
     words = {word for each in records for word in each.files}
     named = (path for path in contents.data_files if words and words.intersection(words_of(path)))
     marks = [{key.encode() for key in keys} for each in records for keys in each.marks]
-    sources = filter(None, map(contents.document, named))
+    sources = (each for each in map(contents.document, named) if each and not _is_schema(each))
     return [each for each in sources if any(keys <= each.identifiers for keys in marks)]
+
+
+def _is_schema(source: Source) -> bool:
+    """It names a record's keys, and is no such record."""
+    return b"$ref" in source.searchable or b"//json-schema.org/" in source.searchable

@@ -121,7 +121,9 @@ class Forms:
         for slot in self._records.keyed(key):
             is_known = key in rule.telling or self._records.is_within(slot.shape, rule.within)
             is_object = slot.is_attribute and not self._modules.language.library.has_open_objects
-            if is_known and not slot.shape.maker and not is_object:
+            is_respelled = slot.is_literal and self._graph.origins(slot.node).text != key
+            is_sdks = self._names.is_sdk_path(slot.shape.maker)
+            if is_known and not (is_sdks or is_object or is_respelled):
                 yield Form(key, slot.node, slot.node, slot.action, slot=slot)
 
     def _values(self, rule: Renaming, value: str) -> Iterator[Form]:

@@ -46,12 +46,13 @@ class Lanes:
             return lane is Lane.LEGACY
         keys = [self._graph.origins(each).text for each in keys_above(node)]
         owners = (each.name for each in places.definitions_around(node))
-        legacy = self._spec.legacy
+        legacy, source = self._spec.legacy, self._graph.modules.of(node).source
+        path = f"{source.path}/{source.path_at(node.start)}"
         return (
             not set(keys).isdisjoint(legacy.versions)
             or any(
                 set(legacy.words) & set(words) or _has_name(words, legacy.names)
-                for words in map(words_of, (*keys, *owners, *places.path_of(node).split("/")))
+                for words in map(words_of, (*keys, *owners, *path.split("/")))
             )
             or self.of(node) is Lane.LEGACY
         )

@@ -67,12 +67,19 @@ class Records:
         def has(mark: str) -> bool:
             return mark in stated or self._has(shape, mark)
 
-        if shape.maker and not self._names.is_sdk_path(shape.maker):
+        if shape.maker and not self._is_own_maker(shape.maker):
             return False
         if any(has(each) or _is_called(shape, each) for each in kind.unlike):
             return False
+        if kind.one_of and shape.compared is None and not any(map(has, kind.one_of)):
+            return False
         is_placed = any(_is_called(shape, each) for each in kind.under) and all(map(has, kind.has))
         return is_placed or any(all(map(has, marks)) for marks in kind.marks)
+
+    def _is_own_maker(self, dotted: str) -> bool:
+        """An SDK's class, or that of another library which is named for the protocol."""
+        is_named = any(word in dotted.lower() for word in self._spec.identity.words)
+        return is_named or self._names.is_sdk_path(dotted)
 
     def _has(self, shape: Shape, mark: str) -> bool:
         """A mark is a key, "key=value", or "key.mark" for a record under the key."""
@@ -84,7 +91,8 @@ class Records:
         if inner:
             below = self.slots.shapes_in(value) if value else ()
             return any(self._has(each, inner + is_stated + wanted) for each in below)
-        return not is_stated or wanted in self._graph.origins(value).known
+        is_compared = (key, wanted) in (shape.compared or ())
+        return not is_stated or is_compared or wanted in self._graph.origins(value).known
 
 
 def _is_called(shape: Shape, path: str) -> bool:

@@ -74,11 +74,11 @@ class Leftovers(Topic):
     def _of_content(self, form: Form, rule: Renaming) -> Fate:
         is_sent, is_named = form.action == "written", rule.kind in ("header", "path")
         lane = self.lanes.guarded(form.node) or self._company(self._functions(form.node))
-        if lane is Lane.MODERN and is_sent and not self._is_translated(rule):
+        if lane is Lane.MODERN and is_sent and not self.is_translated(rule):
             return Fate.MET
         if lane is Lane.LEGACY and not is_named:
             return Fate.KEPT
-        if self._is_translated(rule):
+        if self.is_translated(rule):
             return Fate.UNKNOWN
         lane = lane or self._company([self.modules.of(form.node).tree])
         has_successor = self._has_successor(form, rule)
@@ -88,7 +88,10 @@ class Leftovers(Topic):
         if lane is Lane.MODERN and (is_sent or not has_successor):
             return Fate.ALONE
         is_left_to_sdk = self.era.has_modern_sdk and not is_named
-        is_alone = not has_successor and not is_left_to_sdk and rule.kind != "tag"
+        if rule.kind == "tag":  # its successor is a mere absence, so the values must tell
+            values = (each for each in self.spec.renamed.values() if each.kind == "value")
+            has_successor |= any(map(self.forms.all_new, values))
+        is_alone = not has_successor and not is_left_to_sdk
         return Fate.ALONE if is_alone and (is_named or lane is None) else Fate.UNKNOWN
 
     def _is_for_older(self, form: Form) -> bool:
@@ -112,7 +115,7 @@ class Leftovers(Topic):
         if rule.kind == "tag" and form.action == "written":
             return False
         theirs = [node for each in successors for node in (each.node, each.origin)]
-        theirs += self._builders(rule)
+        theirs += self.builders(rule)
         if {group_around(form.node), group_around(form.origin)} & set(map(group_around, theirs)):
             return not self._is_in_modern_request(form, rule)
         functions = filter(places.function_of, theirs)
@@ -140,7 +143,7 @@ class Leftovers(Topic):
         return is_only_read and self._company([scope]) is Lane.MODERN
 
     @memoized([])
-    def _builders(self, rule: Renaming) -> list[Node]:
+    def builders(self, rule: Renaming) -> list[Node]:
         """Where the start that all new values share is put on or taken off."""
         start = shared_start(min(rule.successors, default=""), max(rule.successors, default=""))
         spellings = (start, start.rstrip("_")) if rule.kind == "value" and start[4:] else ()
@@ -150,7 +153,7 @@ class Leftovers(Topic):
         return [*spelled, *(site.node for each in spelled for site in self.graph.uses(each))]
 
     @memoized(False)
-    def _is_translated(self, rule: Renaming) -> bool:
+    def is_translated(self, rule: Renaming) -> bool:
         """Whether the project turns one form into the other, and so may use either within."""
         if rule.kind == "tag":
             return any(self._is_beside(each, rule) for each in self.forms.old(rule))
@@ -159,7 +162,7 @@ class Leftovers(Topic):
         olds = {group_around(each) for text in rule.to for each in self.records.texts(text)}
         news = (each.origin for each in self.forms.all_new(rule))
         tables = (each for each in olds.intersection(map(group_around, news)))
-        return bool(self._builders(rule)) or any(not self._requests_in[each] for each in tables)
+        return bool(self.builders(rule)) or any(not self._requests_in[each] for each in tables)
 
     def _is_refused(self, form: Form) -> bool:
         """Whether a match leads to an error."""

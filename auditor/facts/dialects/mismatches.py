@@ -9,6 +9,7 @@ from auditor.facts.context import Context, Topic
 from auditor.facts.context.forms import Form
 from auditor.facts.context.lanes import Lane
 from auditor.facts.dialects.headers import VersionHeader
+from auditor.facts.dialects.leftovers import Leftovers
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.graph import places
 from auditor.graph.places import Node
@@ -33,9 +34,12 @@ class Misreading(Struct, frozen=True):
 
 
 class Mismatches(Topic):
-    def __init__(self, context: Context, dispatch: Dispatch, header: VersionHeader) -> None:
+    def __init__(
+        self, context: Context, dispatch: Dispatch, header: VersionHeader, leftovers: Leftovers
+    ) -> None:
         super().__init__(context)
         self._dispatch, self._header, self._evidence = dispatch, header, context.evidence
+        self._leftovers = leftovers
 
     def false_claims(self, claim: Claim) -> Iterator[FalseClaim]:
         """A document names a version whose method nothing here answers."""
@@ -105,7 +109,7 @@ class Mismatches(Topic):
         """An exchange is begun with an old method, and its content is known only in new forms."""
         for request in self.forms.of_requests(is_new=False):
             is_served = request.site in self._dispatch.served(request.text)
-            if is_served and self.era.can_be_modern:
+            if self.lanes.is_kept_for_older(request.node) and not is_served:
                 continue
             if is_served or (self._is_sent(request) and not self._is_versioned(request)):
                 yield from self._new_content(request, "written" if is_served else "read")
@@ -127,12 +131,16 @@ class Mismatches(Topic):
                 is_reached = (
                     content.action == action and places.function_of(content.node) in reached
                 )
-                if is_reached and not self._has_old(rule, content.node):
+                if is_reached and not self._has_old(rule, content):
                     yield Misreading(request, content, rule)
                     return
 
-    def _has_old(self, rule: Renaming, node: Node) -> bool:
-        """Anywhere in the file, in whatever record: it may be taken in by a helper."""
-        module = self.modules.of(node)
-        olds = (old for old, new in rule.to.items() if old != new)
-        return any(map(module.spelling, olds))
+    def _has_old(self, rule: Renaming, content: Form) -> bool:
+        """In whatever record: a helper may take it in, or any layer put it on an answer."""
+        olds = [old for old, new in rule.to.items() if old != new]
+        if content.action == "read":
+            return any(map(self.modules.of(content.node).spelling, olds))
+        is_translated = self.era.has_modern_sdk or self._leftovers.builders(rule)
+        return bool(is_translated or self.forms.old(rule)) or any(
+            self._leftovers.is_translated(each) for each in self.spec.renamed.values()
+        )

@@ -49,6 +49,11 @@ class Breakage(Struct, frozen=True, eq=False):
     def rule(self) -> Rule:
         return self.uses[0].rule
 
+    @property
+    def is_tried(self) -> bool:
+        """Whether each use has a handler, so that only the code behind it is lost."""
+        return all(places.is_optional(each.node) for each in self.uses)
+
 
 class Breaks(Topic):
     @cached_property

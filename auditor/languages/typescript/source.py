@@ -31,6 +31,16 @@ class ScriptSource(Source):
             pieces.append(b"\n" * part.count(b"\n") if b"node_modules/" in head[1] else part)
         return b"".join(pieces)[1:]
 
+    def path_at(self, offset: int) -> str:
+        line = self.position(offset)[0]
+        return next((path for first, path in reversed(self._heads) if first <= line), self.path)
+
+    @cached_property
+    def _heads(self) -> list[tuple[int, str]]:
+        data = b"\n" + self.data
+        heads = _PART.finditer(data)
+        return [(data.count(b"\n", 0, h.end()), h[1].decode(errors="replace")) for h in heads]
+
     @cached_property
     def identifiers(self) -> frozenset[bytes]:
         """A default import names its member without the word."""
