@@ -88,9 +88,14 @@ class Job:
 
     @cached_property
     def found(self) -> list[Finding]:
-        found, borrowed = pooled(self.inquiries), self.inventory.borrowed
-        own = (f for f in found if any(p.path not in borrowed for p in (f.place, *f.related)))
+        own = filter(self._is_own, pooled(self.inquiries))
         return [each for each in own if self.selection.has(each.check, each.rule)]
+
+    def _is_own(self, finding: Finding) -> bool:
+        """That its tests bear on a fault in borrowed code does not make the fault its own."""
+        inventory = self.inventory
+        causes = (each for each in finding.related if each.path not in inventory.tests)
+        return any(each.path not in inventory.borrowed for each in (finding.place, *causes))
 
     @cached_property
     def comments(self) -> list[Suppression]:
