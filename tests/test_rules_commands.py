@@ -95,6 +95,8 @@ def test_list_shows_each_revision(project):
         "2026-07-28",
         "2025-11-25",
         "2025-06-18",
+        "1.0",
+        "0.3",
     ]
 
 

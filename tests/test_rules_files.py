@@ -48,7 +48,7 @@ def test_a_toy_protocol_is_audited_by_its_own_rules_alone(project):
         ("code = 451", 'code = "451"', "`errors.no-water.code`"),
         ('cite = "minor-1"', 'cite = "minor-2"', "`errors.no-water.cite`"),
         ("low = 400", "low = 600", "`codes.watched`"),
-        ("format = 1", "format = 2", "`format`"),
+        ("format = 1", "format = 3", "`format`"),
         ("[errors.no-water]", "[errors.no-water", "line 9"),
     ],
 )

@@ -20,9 +20,9 @@ class Answers:
         self.entered: list[ir.Function] = []
 
     def of(self, block: Iterable[ir.Syntax]) -> Iterator[tuple[ir.Syntax, Shape]]:
-        """For what the statements return, or name like the envelope's key."""
+        """For what the statements return, or put under the envelope's key or name."""
         for node in nav.walk(*block):
-            is_named = isinstance(node, ir.Bind) and node.name == self._envelope
+            is_named = isinstance(node, ir.Bind | ir.Entry) and node.name == self._envelope
             is_returned = isinstance(node, ir.Exit) and node.kind == "return"
             if (is_named or is_returned) and (value := getattr(node, "value", None)):
                 yield from ((value, each) for each in self._made(value, {}))

@@ -83,9 +83,12 @@ class VersionHeader(Topic):
         return site.node.parent is not None and len(site.node.parent.children()) == 2
 
     @cached_property
+    def _is_in_address(self) -> bool:
+        return bool(self.modules.strings_holding(f"{self._name.lower()}=", Part.PRODUCTION))
+
+    @property
     def _is_never_sent(self) -> bool:
-        in_address = self.modules.strings_holding(f"{self._name.lower()}=", Part.PRODUCTION)
-        return not self._writes and not in_address
+        return not self._writes and not self._is_in_address
 
     def _lack(self, request: Request) -> Unversioned | None:
         if (stated := self.stated(request)) in self.spec.legacy.versions:
@@ -104,7 +107,7 @@ class VersionHeader(Topic):
         if not request.is_posted or not given or self._name.lower() in given.entries:
             return False
         loose = {each.end for each in self._writes} - self._held - request.passed_over
-        return not given.opening and not loose
+        return not (given.opening or loose or self._is_in_address)
 
     @cached_property
     def _held(self) -> set[Node]:

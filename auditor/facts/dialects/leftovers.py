@@ -58,6 +58,8 @@ class Leftovers(Topic):
             return Fate.UNKNOWN
         if not self.era.can_be_modern:
             return Fate.UNMOVED
+        if rule.kind in ("value", "tag") and places.scope_of(form.node) in self._answering_alike:
+            return Fate.ALONE
         if self._is_for_older(form):
             return Fate.KEPT
         return self._of_method(form, rule) if is_method else self._of_content(form, rule)
@@ -89,10 +91,26 @@ class Leftovers(Topic):
             return Fate.ALONE
         is_left_to_sdk = self.era.has_modern_sdk and not is_named
         if rule.kind == "tag":  # its successor is a mere absence, so the values must tell
-            values = (each for each in self.spec.renamed.values() if each.kind == "value")
-            has_successor |= any(map(self.forms.all_new, values))
+            has_successor |= self._has_new_values
         is_alone = not has_successor and not is_left_to_sdk
         return Fate.ALONE if is_alone and (is_named or lane is None) else Fate.UNKNOWN
+
+    @cached_property
+    def _has_new_values(self) -> bool:
+        values = (each for each in self.spec.renamed.values() if each.kind == "value")
+        return any(self.forms.all_new(each) or self.builders(each) for each in values)
+
+    @cached_property
+    def _answering_alike(self) -> set[Node]:
+        """What answers a new method as an alias of an old one, with nothing to translate it."""
+        if self._has_new_values or self.era.has_modern_sdk:
+            return set()
+        sites = [
+            site for each in self.spec.methods for site in self._dispatch.served_as_alias(each)
+        ]
+        found = places.functions_of(site.node for site in sites)
+        found += [handler for site in sites for handler in self._dispatch.handlers(site)]
+        return {*found, *(helper for each in found for helper in self.graph.helpers(each))}
 
     def _is_for_older(self, form: Form) -> bool:
         is_kept = self.lanes.is_kept_for_older

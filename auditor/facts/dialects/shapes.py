@@ -51,7 +51,8 @@ class Shapes(Topic):
         )
 
     def unwrapped(self, method: str, wrapper: Wrapper) -> Iterator[Unwrapped]:
-        for site in self._served(method):
+        aliased = self._dispatch.served_as_alias(method)
+        for site in (*self._dispatch.served(method), *aliased):
             answers = Answers(self.graph, self.records.slots, _ENVELOPE)
             handlers = self._dispatch.handlers(site)
             found = [
@@ -60,32 +61,16 @@ class Shapes(Topic):
                 for key, kind in wrapper.one_of.items()
                 if self.records.is_within(shape, [kind])
                 and not shape.values.keys() & wrapper.one_of
-                if not any(self._is_for_older(each, site) for each in (node, shape.node))
+                if site in aliased or Lane.LEGACY not in map(self.lanes.guarded, (node, shape.node))
             ]
             on_the_way = {*handlers, *answers.entered, *self._dispatchers(site)}
             if found and not self._wraps(on_the_way, wrapper):
                 yield found[0]
 
-    def _served(self, method: str) -> list[Site]:
-        """By itself, or by a table that makes it another name for an old method."""
-        aliases = (self.graph.origins(each.keyed_value).text for each in self.names.sites(method))
-        olds = (each for each in aliases if each in self.spec.renamed_methods)
-        return [
-            site for each in dict.fromkeys((method, *olds)) for site in self._dispatch.served(each)
-        ]
-
     def _answering(self, site: Site, handlers: list[Function]) -> list[Node]:
         if site.role is Role.COMPARED:
             return places.consequences(site.consumer, is_true=not places.is_negative(site.consumer))
         return [each for handler in handlers for each in handler.body]
-
-    def _is_for_older(self, node: Node, served: Site) -> bool:
-        """Under an alias, the test of the old method is one that modern callers pass too."""
-        is_aliased = self.lanes.guarded(served.node) is None and self._names_old(served)
-        return not is_aliased and self.lanes.guarded(node) is Lane.LEGACY
-
-    def _names_old(self, served: Site) -> bool:
-        return self.graph.origins(served.node).text in self.spec.renamed_methods
 
     def _dispatchers(self, site: Site) -> list[Function]:
         """The functions that get the handler's answer, with their helpers."""

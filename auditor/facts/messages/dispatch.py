@@ -19,6 +19,13 @@ class Dispatch(Topic):
         sites = (each for each in self.names.sites(method) if self._is_dispatch(each, method))
         return [each for each in sites if not self.protocols.is_foreign(each.node)]
 
+    @memoized([])
+    def served_as_alias(self, method: str) -> list[Site]:
+        """Where an old method is served, which a table makes this one another name for."""
+        aliases = (self.graph.origins(each.keyed_value).text for each in self.names.sites(method))
+        olds = dict.fromkeys(each for each in aliases if each in self.spec.renamed_methods)
+        return [site for each in olds for site in self.served(each)]
+
     def handlers(self, site: Site) -> list[Function]:
         """The functions that a table, a decorator or a registration gives the method."""
         call = places.call_taking(site.operand)

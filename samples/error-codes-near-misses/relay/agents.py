@@ -1,4 +1,4 @@
-METHODS = ("message/send", "message/stream")
+METHODS = ("message/send", "message/stream")  # expect: removed-feature
 
 
 def refuse() -> dict[str, object]:
