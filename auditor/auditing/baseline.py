@@ -12,9 +12,9 @@ from auditor.auditing.identity import fingerprint, outside
 from auditor.auditing.job import Job
 from auditor.base.errors import AuditError
 from auditor.base.finding import Finding
+from auditor.base.revisions import DEFAULT_PROTOCOL
 from auditor.base.source import is_below, joined, seen_from
 from auditor.base.toml import convert, read_json
-from auditor.spec.loader import DEFAULT_PROTOCOL
 from auditor.workspace.discovery.targets import PROJECT_MARKERS, holds
 
 

@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from auditor.auditing.identity import outside
 from auditor.auditing.inquiry import Inquiry, pooled
 from auditor.auditing.selection import Selection
 from auditor.auditing.suppressions import Suppression, find_suppressions
@@ -88,14 +89,16 @@ class Job:
 
     @cached_property
     def found(self) -> list[Finding]:
-        own = filter(self._is_own, pooled(self.inquiries))
+        own = filter(None, map(self._own_part, pooled(self.inquiries)))
         return [each for each in own if self.selection.has(each.check, each.rule)]
 
-    def _is_own(self, finding: Finding) -> bool:
+    def _own_part(self, finding: Finding) -> Finding | None:
         """That its tests bear on a fault in borrowed code does not make the fault its own."""
-        inventory = self.inventory
-        causes = (each for each in finding.related if each.path not in inventory.tests)
-        return any(each.path not in inventory.borrowed for each in (finding.place, *causes))
+        borrowed, tests = self.inventory.borrowed, self.inventory.tests
+        if finding._is_repeated:
+            return outside(finding, borrowed, is_accepted=False)
+        causes = (each for each in finding.related if each.path not in tests)
+        return finding if any(p.path not in borrowed for p in (finding.place, *causes)) else None
 
     @cached_property
     def comments(self) -> list[Suppression]:

@@ -9,11 +9,11 @@ from auditor.auditing.inquiry import Inquiry
 from auditor.auditing.job import Job
 from auditor.auditing.survey import Outcome, Survey
 from auditor.base.finding import Finding, Result, Severity, Standing, Verdict
+from auditor.base.revisions import DEFAULT_PROTOCOL
 from auditor.base.words import counted
 from auditor.checks import CHECK_NAMES
 from auditor.facts.context.era import Era
 from auditor.languages.sources import language_of
-from auditor.spec.loader import DEFAULT_PROTOCOL
 from auditor.spec.model import Spec
 
 

@@ -29,8 +29,8 @@ class Manifest(Protocol):
     @property
     def problems(self) -> dict[str, UnreadableError]: ...
 
-    def is_locking(self, name: str) -> bool:
-        """Whether its lock holds for the package too, as a workspace's does for each member."""
+    def locked_for(self, name: str, folder: str) -> list[Dependency]:
+        """What its lock holds the package in that folder to, if that is a workspace's member."""
 
 
 class Member(Protocol):
@@ -83,7 +83,7 @@ class FrontEnd(Struct, frozen=True, kw_only=True, eq=False):
     """From its paths, its code, and whether it is a built package: its manifest, and its tests."""
     ships_builds: bool
     """Whether a package is a folder of its own, which may hold only what a build made."""
-    copies: Callable[[Collection[str]], set[str]]
+    copies: Callable[[Collection[str], Read], set[str]]
     """Those of a project's files that a build made from others of them."""
     package_key: Callable[[str], str]
     resolver: Callable[[Company], Resolver]

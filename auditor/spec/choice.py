@@ -6,8 +6,9 @@ from pathlib import Path
 from msgspec import Struct
 
 from auditor.base.errors import AuditError
+from auditor.base.revisions import DEFAULT_PROTOCOL, split_revision
 from auditor.base.toml import suggestion
-from auditor.spec.loader import DEFAULT_PROTOCOL, load_spec, shipped, shipped_file, split_revision
+from auditor.spec.loader import load_spec, shipped, shipped_file
 from auditor.spec.model import Spec
 
 

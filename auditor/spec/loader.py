@@ -3,14 +3,13 @@ from pathlib import Path
 from typing import Any
 
 from auditor.base.errors import AuditError
+from auditor.base.revisions import DEFAULT_PROTOCOL, split_revision
 from auditor.base.toml import convert, read_toml, suggestion
 from auditor.base.words import words_of
 from auditor.spec.idle import idle_rules
 from auditor.spec.model import Spec
 
 SHIPPED_FOLDER = Path(str(files("auditor.rules")))
-DEFAULT_PROTOCOL = "mcp"
-"""What a revision is of when it names no protocol."""
 
 
 def shipped() -> dict[str, dict[str, Path]]:
@@ -23,12 +22,6 @@ def shipped() -> dict[str, dict[str, Path]]:
 
 def _age(path: Path) -> list[int]:
     return [int(word) for word in words_of(path.stem) if word.isdigit()]
-
-
-def split_revision(name: str, protocol: str = DEFAULT_PROTOCOL) -> tuple[str, str]:
-    """`[PROTOCOL:]REVISION` as its two parts."""
-    named, _, revision = name.rpartition(":")
-    return named or protocol, revision
 
 
 def shipped_file(protocol: str = DEFAULT_PROTOCOL, revision: str = "") -> Path:

@@ -9,9 +9,9 @@ from msgspec import Struct, structs
 from pathspec import GitIgnoreSpec
 
 from auditor.base.errors import AuditError
+from auditor.base.revisions import split_revision
 from auditor.base.source import joined
 from auditor.base.toml import convert, parse_toml, read_file, read_toml
-from auditor.spec.loader import split_revision
 from auditor.workspace.discovery.files import SETTINGS_FILE
 
 _TABLE = "spec-auditor"

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from auditor.base.dependencies import Dependency, since
+from auditor.base.dependencies import Dependency
 from auditor.facts.context.forms import Forms
 from auditor.facts.context.names import Names
 from auditor.facts.context.protocols import Protocols
-from auditor.graph import Graph
+from auditor.graph import Graph, mentions
 from auditor.graph.places import Node, definitions_around, name_of
 from auditor.spec.model import Era as EraMarks
-from auditor.spec.model import Spec
+from auditor.spec.model import OptIn, Spec
 from auditor.workspace.modules import Modules, Part
 
 
@@ -25,6 +25,8 @@ class Era(Struct, frozen=True):
     is_declared: bool = False
     can_be_modern: bool = False
     """A method's name alone is not enough: with no version, no modern peer is ever served."""
+    unasked: frozenset[str] = frozenset()
+    """The SDKs that speak the revision only when asked to, and are not."""
 
     @property
     def name(self) -> str:
@@ -39,8 +41,18 @@ class Era(Struct, frozen=True):
 
 def modern_sdk(modules: Modules, spec: Spec, sdks: Sequence[Dependency]) -> str:
     """The reason to think that an SDK which speaks the revision is installed, or ""."""
-    required = (_requiring(each) for each in sdks if _is_new(each, spec))
-    return next(_imports(modules, spec.modern.imports), "") or next(required, "")
+    required = (_requiring(d) for d in sdks if _is_new(d, spec) and not spec.sdks[d.name].opt_in)
+    asked = filter(None, _asked(modules, spec).values())
+    return next(chain(_imports(modules, spec.modern.imports), required, asked), "")
+
+
+def _asked(modules: Modules, spec: Spec) -> dict[str, str]:
+    """For each SDK that must be asked for the revision, where that is done, or ""."""
+    return {
+        name: next(_askings(modules, name, sdk.opt_in), "")
+        for name, sdk in spec.sdks.items()
+        if sdk.opt_in
+    }
 
 
 class Evidence:
@@ -70,7 +82,8 @@ class Evidence:
         else:
             is_able = any(self._literals([*versions, *(spec.meta.required if spec.meta else ())]))
         can_be_modern = bool(modern) and (is_able or bool(new_sdk) or not legacy)
-        return Era(modern, legacy, bool(new_sdk), can_be_modern=can_be_modern)
+        unasked = frozenset(name for name, why in _asked(self._modules, spec).items() if not why)
+        return Era(modern, legacy, bool(new_sdk), can_be_modern=can_be_modern, unasked=unasked)
 
     def switches(self, era: EraMarks) -> Iterator[Node]:
         """Where an SDK is told to speak the era too."""
@@ -118,11 +131,11 @@ def _requiring(sdk: Dependency) -> str:
 
 
 def _is_new(sdk: Dependency, spec: Spec) -> bool:
-    return bool(sdk.versions and sdk.versions.is_subset(since(spec.sdks[sdk.name].speaks_from)))
+    return bool(sdk.versions and sdk.versions.is_subset(spec.sdks[sdk.name].new_releases))
 
 
 def _is_old(sdk: Dependency, spec: Spec) -> bool:
-    return bool(sdk.versions and sdk.versions.is_disjoint(since(spec.sdks[sdk.name].speaks_from)))
+    return bool(sdk.versions and sdk.versions.is_disjoint(spec.sdks[sdk.name].new_releases))
 
 
 def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
@@ -133,7 +146,26 @@ def declared_era(speaks: Sequence[str], inferred: Era, spec: Spec) -> Era:
     def reason(named: list[str]) -> str:
         return f"the settings say that it speaks {named[0]}" if named else ""
 
-    return Era(reason(modern), reason(legacy), inferred.has_modern_sdk, True, bool(modern))
+    return structs.replace(
+        inferred,
+        modern=reason(modern),
+        legacy=reason(legacy),
+        is_declared=True,
+        can_be_modern=bool(modern),
+    )
+
+
+def _askings(modules: Modules, sdk: str, opt_in: OptIn) -> Iterator[str]:
+    """Options are often put together in another file than the one that imports the SDK."""
+    importers = (each.path for each in modules.importing([sdk]))
+    if modules.inventory.tests.issuperset(importers) and not modules.inventory.provides(sdk):
+        return
+    for name in opt_in.names:
+        for node in modules.keyed(name, Part.PRODUCTION):
+            value = getattr(node, "value", None)
+            is_idle = value and mentions.vocabulary(value) <= {*opt_in.idle, "", None}
+            if not is_idle and _is_taken_up(modules, node):
+                yield f"{_where(modules, node)} has {name}"
 
 
 def _is_taken_up(modules: Modules, node: Node) -> bool:
