@@ -72,22 +72,32 @@ def _overwrite(path: Path, data: bytes) -> None:
 
 
 def plan_repair(survey: Survey, outcomes: Sequence[Outcome]) -> Repair:
-    """Nothing is written. All fixes are tried at once, and only then one by one."""
+    """Nothing is written. All fixes are tried at once, and what fails is tried in parts."""
     if survey.target.files.root is None:
         raise AuditError("an archive cannot be fixed; unpack it first")
     if survey.installed and not any(job.is_editable for job in survey.jobs):
         raise AuditError("an installed package cannot be fixed; fix its source, or upgrade it")
     groups = [group for each in outcomes if each.job.is_editable for group in _groups(each)]
     best, faults = Repair(survey, survey, {}, 0), _faults(survey) if groups else Counter()
-    if not groups:
-        return best
-    if whole := _attempt(survey, faults, [f for group in groups for f in group]):
-        return whole
     approved: list[Finding] = []
-    for group in groups:
-        if repair := _attempt(survey, faults, approved + group):
-            best, approved = repair, approved + group
+    pending = [groups] if groups else []
+    while pending:
+        batch = pending.pop()
+        fixes = [each for group in batch for each in group]
+        if repair := _attempt(survey, faults, approved + fixes):
+            best, approved = repair, approved + fixes
+        elif len(batch) > 1:
+            pending += reversed(_split(batch))
     return best
+
+
+def _split(batch: list[list[Finding]]) -> list[list[list[Finding]]]:
+    """By their kind, since a fix seldom fails for its place alone; within one kind, in halves."""
+    kinds = defaultdict(list)
+    for group in batch:
+        kinds[group[0].check, group[0].rule].append(group)
+    middle = len(batch) // 2
+    return list(kinds.values()) if len(kinds) > 1 else [batch[:middle], batch[middle:]]
 
 
 def _groups(outcome: Outcome) -> list[list[Finding]]:

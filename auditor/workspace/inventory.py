@@ -8,6 +8,7 @@ from functools import cached_property
 from msgspec import structs
 
 from auditor.base.dependencies import Dependency, Need
+from auditor.base.memo import memoized
 from auditor.base.source import Source, is_below, seen_from
 from auditor.workspace.contents import Contents
 from auditor.workspace.neighbours import Neighbours
@@ -43,6 +44,7 @@ class Inventory:
                 return list(self._adopted(outer, entries))
         return self.manifest.locked
 
+    @memoized(None)
     def locate(self, dotted: str, importer: str, level: int = 0) -> str | None:
         """The path of the module of that name, as the importer would find it."""
         whole = self.own.whole(importer)
@@ -104,8 +106,8 @@ def take_inventories(neighbours: Neighbours) -> Iterator[Inventory]:
 def _counted_files(neighbours: Neighbours) -> dict[Contents, set[str]]:
     """A project's production code, and the tests that count for it.
 
-    A test counts for the projects that it imports. It also counts for its own, unless none of that
-    project's tests is about it, as at the top of a workspace.
+    A test counts for the projects that it imports. It also counts for its own, unless it does not
+    import that, and that project's tests are mostly about others, as at the top of a workspace.
     """
     counted = {each: set(map(each.whole, each.sources)) for each in neighbours.members}
     for member in neighbours.members if len(neighbours.members) > 1 else ():
@@ -115,11 +117,13 @@ def _counted_files(neighbours: Neighbours) -> dict[Contents, set[str]]:
             imported = (each for path in helpers for each in neighbours.imported_by(path))
             for subject in {neighbours.owners[p] for p in imported if not neighbours.is_test(p)}:
                 subjects[subject].add(test)
+        own = subjects.pop(member, set())
         for subject, tests in subjects.items():
+            is_about_others = len(tests) > len(own)
             tests.update(_fixtures(member, list(map(neighbours.source, tests))))
             counted[subject] |= tests
-            if member not in subjects:
-                counted[member] -= tests
+            if is_about_others:
+                counted[member] -= tests - own
     return counted
 
 

@@ -10,7 +10,7 @@ import pytest
 import tomli
 from support import ROOT, SAMPLES
 
-WRITTEN = tomli.loads((ROOT / "rules/sdks/a2a-sdk-1.toml").read_text())
+WRITTEN = tomli.loads((ROOT / "rules/sdks/a2a/a2a-sdk-1.toml").read_text())
 
 
 def run_with(release, *arguments):

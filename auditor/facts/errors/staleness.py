@@ -36,14 +36,16 @@ class Staleness(Topic):
 
     def is_awaited(self, code: Code) -> bool:
         """Whether other code looks for the number and would not follow it to its new value."""
-        others = (each for each in self._codes.numbered(code.value) if each is not code)
-        return any(
-            use.is_accepted
-            and not (use.own_meaning or self.is_tolerated(use) or self.stale_uses(each))
-            for each in others
-            if not each.is_test
-            for use in self.judged_uses(each)
-        )
+        return any(each is not code for each in self._awaiting(code.value))
+
+    @memoized([])
+    def _awaiting(self, value: int) -> list[Code]:
+        def is_waiting(code: Code, use: CodeUse) -> bool:
+            is_settled = use.own_meaning or self.is_tolerated(use) or self.stale_uses(code)
+            return use.is_accepted and not is_settled
+
+        own = (each for each in self._codes.numbered(value) if not each.is_test)
+        return [code for code in own if any(is_waiting(code, u) for u in self.judged_uses(code))]
 
     def judged_uses(self, code: Code) -> list[CodeUse]:
         uses = [use for use in code.uses if not use.is_test and (use.is_emitted or use.is_accepted)]
@@ -74,8 +76,7 @@ class Staleness(Topic):
                 places.path_of(each.node) == path for each in self._codes.sites(released)
             )
         scope = places.scope_of(site.node)
-        spoken_of = (word for text in places.words_in(scope)[1] for word in words_of(text[:500]))
-        if str(-released) in spoken_of or self._is_in_range(released, scope):
+        if self._is_provided_for(released, scope):
             return True
         tests = (
             each.node
@@ -120,6 +121,11 @@ class Staleness(Topic):
             return bool(self.era.modern)
         reads = (site.node for site in self.names.sites(self.spec.meta.version))
         return self.names.are_near([use.node], reads)
+
+    @memoized(False)
+    def _is_provided_for(self, code: int, scope: places.Scope) -> bool:
+        spoken_of = (word for text in places.words_in(scope)[1] for word in words_of(text[:500]))
+        return str(-code) in spoken_of or self._is_in_range(code, scope)
 
     def _is_in_range(self, code: int, scope: places.Scope) -> bool:
         for test in (each for each in places.comparisons_in(scope) if len(each.operands) == 3):

@@ -14,7 +14,7 @@ from auditor.graph.types import Types
 from auditor.spec.sdk.catalog import Catalog, Rule
 from auditor.spec.sdk.model import Kind
 from auditor.workspace.module import Module
-from auditor.workspace.modules import Part
+from auditor.workspace.modules import Filter, Part
 
 
 class Use(Struct, frozen=True, eq=False):
@@ -40,7 +40,8 @@ class Search:
     def __init__(self, graph: Graph, catalog: Catalog) -> None:
         self.graph, self.modules, self.catalog = graph, graph.modules, catalog
         self.types = Types(graph.linker, catalog)
-        self.importers = self.modules.importing(catalog.packages)
+        outside = [each for each in catalog.packages if not self.modules.inventory.provides(each)]
+        self.importers = self.modules.importing(outside)
 
     def by_name(self, *kinds: Kind) -> dict[str, list[Rule]]:
         found = defaultdict(list)
@@ -48,14 +49,17 @@ class Search:
             found[rule.name].append(rule)
         return found
 
-    def files(self, needs: Iterable[tuple[Rule, Iterable[str]]]) -> list[Module]:
+    def files(
+        self, needs: Iterable[tuple[Rule, Iterable[str]]], may_use: Filter = bool
+    ) -> list[Module]:
         """Those that may get hold of some rule's symbol, and have all the words beside it."""
         likely: set[Source] = set()
         for rule, words in needs:
-            wanted = {each.encode() for each in words if each}
-            if wanted <= self._vocabulary(rule.owner):
-                likely |= {each for each in self._near(rule.owner) if wanted <= each.identifiers}
-        return self.where(likely.__contains__)
+            wanted = set(filter(None, words))
+            holding = (self._holding(each) for each in wanted)
+            if all(found := sorted(holding, key=len)):
+                likely |= self._near(rule.owner).intersection(*found)
+        return self.where(set(filter(may_use, likely)).__contains__)
 
     def where(self, is_wanted: Callable[[Source], bool]) -> list[Module]:
         return self.modules.where(is_wanted, Part.ALL, near=is_wanted)
@@ -71,8 +75,9 @@ class Search:
     def _near(self, symbol: str) -> frozenset[Source]:
         return self._around(self.catalog.entrances(symbol))
 
-    def _vocabulary(self, symbol: str) -> frozenset[bytes]:
-        return self._words_in(self._near(symbol))
+    @memoized(frozenset())
+    def _holding(self, word: str) -> frozenset[Source]:
+        return frozenset(self.modules.holding(word))
 
     @memoized(frozenset())
     def _around(self, entrances: frozenset[str]) -> frozenset[Source]:
@@ -83,7 +88,3 @@ class Search:
     @memoized(frozenset())
     def _mentioning(self, source: Source) -> frozenset[Source]:
         return frozenset(self.modules.mentioning([source]))
-
-    @memoized(frozenset())
-    def _words_in(self, sources: frozenset[Source]) -> frozenset[bytes]:
-        return frozenset[bytes]().union(*(each.identifiers for each in sources))
