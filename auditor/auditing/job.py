@@ -1,6 +1,7 @@
 """The audit of one project, up to what the checks find."""
 
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 from auditor.auditing.identity import outside
@@ -43,12 +44,9 @@ class Job:
     @cached_property
     def is_named(self) -> bool:
         own = self.inventory.own
-        return any(
-            map(
-                self.covers,
-                (*own.sources, *own.data_files, *self.inventory.manifests, *own.problems),
-            )
-        )
+        documents = (each.path for spec in self.choice.chosen for each in documents_of(own, spec))
+        paths = chain(own.sources, self.inventory.manifests, own.problems, documents)
+        return any(map(self.covers, paths))
 
     @property
     def is_needed(self) -> bool:

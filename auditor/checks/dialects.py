@@ -25,7 +25,7 @@ def old_forms(facts: Facts, spec: Spec) -> Iterator[Report]:
         for each in facts.leftovers.of(rule):
             groups[_severity(each.fate, each.form, rule)].append((each.fate, each.form))
         for severity, found in groups.items():
-            found.sort(key=lambda pair: -pair[0].value)
+            found.sort(key=lambda pair: (-pair[0].value, pair[1].origin is not pair[1].node))
             (fate, first), forms = found[0], [form for _, form in found]
             yield Report(
                 at=(first.node, "removed"),

@@ -125,3 +125,12 @@ def test_pin_and_explain_know_the_second_protocol(both):
     assert "assert agent.TASK_NOT_FOUND == -32001" in both.run("pin").stdout
     assert "A2A 1.0, section 5.5" in both.run("explain", "roles").stdout
     assert "MCP" not in both.run("explain", "--protocol", "a2a", "task-not-found").stdout
+
+
+def test_a_card_may_be_named_alone_and_no_other_data_file(project):
+    card = '{"name": "echo", "url": "/", "defaultInputModes": ["text"]}'
+    project.write({"app.py": "", "agent-card.json": card, "other.json": card})
+    assert [each["path"] for each in project.json("agent-card.json")["findings"]] == [
+        "agent-card.json"
+    ]
+    assert project.run("check", "other.json").exit_code == 2

@@ -46,11 +46,11 @@ class Forms:
         if rule.kind in ("method", "header", "path"):
             return list(self._find(rule, text))
         slots = self._records.keyed(text)
-        if rule.kind == "tag" and not words_of(text)[1:]:
+        is_common = rule.kind == "tag" and not words_of(text)[1:]
+        if is_common:  # the old form has that key too, so only asking for it is new
             slots = [each for each in slots if self._is_asked_for(each)]
         found = [Form(text, each.node, each.node, each.action, slot=each) for each in slots]
-        is_plain = rule.kind == "tag" and not words_of(text)[1:]
-        for origin in () if is_plain else self._records.texts(text):
+        for origin in () if is_common else self._records.texts(text):
             found += [Form(text, origin, origin, "declared"), *self._used(text, origin)]
         if rule.kind == "value":
             named = self._modules.named(text, Part.PRODUCTION, self._records.near.__contains__)
@@ -65,16 +65,21 @@ class Forms:
         for rule in self._spec.renamed.values():
             if rule.kind == "method" or (rule.kind == "path" and not rule.is_mild):
                 yield from self.all_new(rule) if is_new else self.old(rule)
-        for method in self._spec.modern.strings if is_new else ():
-            if self._spec.renamed_methods and method not in self._spec.renamed_methods.values():
-                rules = (each for each in self._spec.renamed.values() if each.kind == "method")
-                yield from self.new(next(rules), method)
+        rules = [each for each in self._spec.renamed.values() if each.kind == "method"]
+        for method in self._spec.methods if rules and is_new else ():
+            if method not in self._spec.renamed_methods.values():
+                yield from self.new(rules[0], method)
 
     def _find(self, rule: Renaming, text: str) -> Iterator[Form]:
-        find = {"method": self._methods, "header": self._headers, "path": self._paths}
-        for form in find.get(rule.kind, self._keys if rule.kind == "key" else self._values)(
-            rule, text
-        ):
+        find = {
+            "method": self._methods,
+            "header": self._headers,
+            "path": self._paths,
+            "key": self._keys,
+            "value": self._values,
+            "tag": self._values,
+        }[rule.kind]
+        for form in find(rule, text):
             if not self._modules.of(form.origin).source.may_import(rule.unless_imports):
                 yield form
 

@@ -80,12 +80,13 @@ class Leftovers(Topic):
             return Fate.MET
         if lane is Lane.LEGACY and not is_named:
             return Fate.KEPT
-        if self.is_translated(rule):
-            return Fate.UNKNOWN
+        if self.is_translated(rule) or (rule.kind == "value" and not form.slot):
+            return Fate.UNKNOWN  # it may be the project's own, and never on the wire
         lane = lane or self._company([self.modules.of(form.node).tree])
         has_successor = self._has_successor(form, rule)
         if not self.era.legacy:
-            is_certain = is_sent or not (has_successor or self.era.has_modern_sdk)
+            is_optional = rule.kind == "key" and form.action == "read"
+            is_certain = is_sent or not (has_successor or self.era.has_modern_sdk or is_optional)
             return Fate.MET if is_certain else Fate.ALONE
         if lane is Lane.MODERN and (is_sent or not has_successor):
             return Fate.ALONE
