@@ -27,6 +27,8 @@ class Draft:
         self._final = final
         self._previous = previous
         self._candidate = candidate
+        self._numbers = final.errors or previous.errors
+        """A .proto file has no error codes, which does not retire them."""
         self._changelog: dict[str, _Table] = {
             item: {"summary": text, "review": _UNDECIDED} for item, text in changelog.items()
         }
@@ -105,7 +107,7 @@ class Draft:
             )
         standard = {
             name.replace("-", " "): code
-            for name, code in self._final.errors.items()
+            for name, code in self._numbers.items()
             if code in JSON_RPC_CODES
         }
         codes: _Table = {"watched": {"low": min(ends), "high": max(ends)}, "standard": standard}
@@ -117,16 +119,14 @@ class Draft:
         return codes
 
     def _errors(self) -> _Table:
-        now = {
-            name: code for name, code in self._final.errors.items() if code not in JSON_RPC_CODES
-        }
+        now = {name: code for name, code in self._numbers.items() if code not in JSON_RPC_CODES}
         was: dict[str, dict[int, str]] = {name: {} for name in now}
         for source, schema in (
             ("draft", self._candidate),
             ("the previous revision", self._previous),
         ):
             for name, code in schema.errors.items() if schema else ():
-                if code != self._final.errors.get(name) and code not in JSON_RPC_CODES:
+                if code != self._numbers.get(name) and code not in JSON_RPC_CODES:
                     was.setdefault(name, {})[code] = source
         for name, old, new, source in self._renumberings():
             if now.setdefault(name, new) != new:
