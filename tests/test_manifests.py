@@ -41,7 +41,9 @@ def project(project):
 def admitted(project, sdk="mcp", path="app.py"):
     with opened([project.root], Settings(), Engine(cache=False)) as [survey]:
         job = [each for each in survey.jobs if path.startswith(each.project.folder)][-1]
-        return job.facts.releases.admitted(sdk, path.removeprefix(f"{job.project.folder}/"))
+        return job.inquiries[0].facts.releases.admitted(
+            sdk, path.removeprefix(f"{job.project.folder}/")
+        )
 
 
 def admits(project, sdk="mcp", path="app.py"):
@@ -117,7 +119,7 @@ def test_an_address_names_its_package_and_no_range(project, text):
     assert admits(project.write({TXT: text})) is None
     assert project.findings() == []
     with opened([project.root], Settings(), Engine(cache=False)) as [survey]:
-        assert survey.jobs[0].facts.releases.installed_with("app.py") == {"mcp"}
+        assert survey.jobs[0].inquiries[0].facts.releases.installed_with("app.py") == {"mcp"}
 
 
 @cases(

@@ -106,7 +106,9 @@ class Features(Topic):
             for node in self.names.sdk_mentions(symbol, Part.PRODUCTION, is_anywhere=is_member):
                 dotted, call = self.graph.outside_symbol(node), places.call_of(node)
                 if dotted.endswith(f".{symbol}") and not places.is_annotation(node):
-                    failing = set(feature.failing) - self.era.unasked
+                    failing = set(
+                        map(self.spec.package_of, set(feature.failing) - self.era.unasked)
+                    )
                     is_failing = (
                         call and self.era.has_modern_sdk and dotted.partition(".")[0] in failing
                     )
