@@ -68,7 +68,7 @@ class Bench:
 
     def commit(self, tree: Path, edited: str) -> Cost:
         path = tree / edited
-        return self.cost(AUDIT, tree, lambda: path.write_bytes(path.read_bytes() + b"# edit\n"))
+        return self.cost(AUDIT, tree, lambda: path.write_bytes(path.read_bytes() + b"\n"))
 
 
 def grown(folder: Path, copies: int, *, are_projects: bool) -> Path:
@@ -86,20 +86,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", default="mcp-migrate", help="the peer's command")
     parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument(
+        "--also",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("TREE", "FILE"),
+        help="a folder of your own, and the file in it that a commit edits",
+    )
     options = parser.parse_args()
     cases = {case.name: case for case in read_corpus(HERE)[0]}
+    compared = {tree_of(cases[name]): edited for name, edited in EDITED.items()}
+    compared |= {Path(tree).resolve(): edited for tree, edited in options.also}
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         bench = Bench(scratch, options.runs)
         print("| Tree | mcp-migrate | Cold | A commit |\n|---|---|---|---|")
-        for case, edited in EDITED.items():
-            tree = shutil.copytree(tree_of(cases[case]), scratch / case)
+        for original, edited in compared.items():
+            tree = shutil.copytree(original, scratch / original.name, symlinks=True)
             peer = bench.cost(
                 [options.peer, "check", ".", "--include-tests", "--json"], tree
             ).seconds
             ours = (each.seconds for each in (bench.cold(tree), bench.commit(tree, edited)))
             cells = " | ".join(f"{each:.2f} s ({peer / each:.1f}x)" for each in ours)
-            print(f"| {case} | {peer:.2f} s | {cells} |", flush=True)
+            print(f"| {tree.name} | {peer:.2f} s | {cells} |", flush=True)
         unrelated = tree_of(UNRELATED)
         rows = {
             "`--help`": bench.cost(["spec-auditor", "--help"], scratch),
