@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 
 from auditor.base.errors import UnreadableError
+from auditor.base.memo import memoized
 from auditor.base.source import Source, joined, seen_from
 from auditor.languages.sources import source_of
 from auditor.workspace.discovery.files import FileSet, is_data, unread_language
@@ -39,6 +41,14 @@ class Contents:
         fixtures = self._read(lambda path: is_data(path) and is_test(path))
         self.sources = dict(sorted((code | fixtures).items()))
         self.tests = frozenset(filter(is_test, self.sources))
+        self.data_files = [p for p in self._paths if is_data(p) and p not in fixtures]
+        """Those of production, which are read only for a protocol that has documents."""
+
+    @memoized(None)
+    def document(self, path: str) -> Source | None:
+        with suppress(UnreadableError):
+            return Source(path, self._files.readers[self.whole(path)]())
+        return None
 
     @cached_property
     def name(self) -> str:
