@@ -7,7 +7,7 @@ from typing import get_args
 from tree_sitter import Node
 
 from auditor.languages.data.json import number
-from auditor.languages.typescript.walker.idioms import simplify_comparison
+from auditor.languages.typescript.walker.comparisons import simplify_comparison
 from auditor.languages.typescript.walker.literals import lower_number, lower_string
 from auditor.languages.typescript.walker.scopes import Scope, Scopes, field, parts, span
 from auditor.syntax import ir

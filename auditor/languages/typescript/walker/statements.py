@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from auditor.languages.typescript.walker.compiled import as_enum, enum_name
 from auditor.languages.typescript.walker.definitions import FUNCTIONS, DefinitionWalker
-from auditor.languages.typescript.walker.idioms import simplify_statement
+from auditor.languages.typescript.walker.effects import simplify_statement
 from auditor.languages.typescript.walker.promises import without_handler
 from auditor.languages.typescript.walker.scopes import field, parts, span
 from auditor.languages.typescript.walker.switches import Case, lower_switch
