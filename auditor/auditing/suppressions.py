@@ -15,7 +15,7 @@ from auditor.checks import UNUSED_SUPPRESSION
 from auditor.checks.report import Report
 from auditor.spec.model import Spec
 from auditor.syntax import ir
-from auditor.syntax.navigation import find
+from auditor.syntax.navigation import walk
 from auditor.workspace.modules import Modules
 
 _COMMENT = re.compile(
@@ -124,8 +124,8 @@ def _statement_at(line: int, block: Sequence[ir.Syntax], source: Source) -> rang
                 return range(whole[0], max(span(node.test)[-1], line) + 1)
             case ir.Branch() | ir.Try() | ir.Loop(is_expression=False) | ir.Handler():
                 return _statement_at(line, node.children(), source)
-        for each in (*find(ir.Function, node), *find(ir.Handler, node)):  # a callback's own lines
-            if span(each)[0] < line < span(each)[-1]:
+        for each in walk(node):  # for a callback, whose statements are its own
+            if isinstance(each, ir.Function | ir.Handler) and line in span(each)[1:-1]:
                 return _statement_at(line, each.body, source)
         return whole
     return range(line, line + 1)
