@@ -68,7 +68,7 @@ class Library(Struct, frozen=True, kw_only=True):
     pads_arguments: bool
     """A parameter that a call leaves out is none, and no error."""
     has_plain_objects: bool
-    """A record's functions are its methods, and an empty record or list is true."""
+    """A record's keys are attributes, its functions are methods, and an empty one is true."""
     wholes: Collection[str]
     """The members that stand for their module, in a module that does not define them."""
     raising: Collection[str]
@@ -102,8 +102,6 @@ class Library(Struct, frozen=True, kw_only=True):
     error_bases: Mapping[str, Collection[str]]
     dumping: Collection[str]
     """Calls that give their receiver, or their first argument, as plain data."""
-    has_open_objects: bool
-    """Whether the keys of received JSON are read as attributes."""
 
 
 class Change(Struct, frozen=True):

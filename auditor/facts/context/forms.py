@@ -125,7 +125,7 @@ class Forms:
         """What an SDK's class takes and gives is for that SDK's table to judge."""
         for slot in self._records.keyed(key):
             is_known = key in rule.telling or self._records.is_within(slot.shape, rule.within)
-            is_object = slot.is_attribute and not self._modules.language.library.has_open_objects
+            is_object = slot.is_attribute and not self._modules.language.library.has_plain_objects
             is_respelled = slot.is_literal and self._graph.origins(slot.node).text != key
             is_sdks = self._names.is_sdk_path(slot.shape.maker)
             if is_known and not (is_sdks or is_object or is_respelled):

@@ -54,7 +54,7 @@ class Leftovers(Topic):
             return Fate.KEPT
         if is_method and self.era.modern and self._header.is_stated_modern(form.node, form.text):
             return Fate.MET
-        if form.site and form.site.role is Role.IDLE and self.era.modern:
+        if _is_idle(form) and (self.era.modern or self._only_names_requests):
             return Fate.UNKNOWN
         if not self.era.can_be_modern:
             return Fate.UNMOVED
@@ -95,6 +95,12 @@ class Leftovers(Topic):
             has_successor |= self._has_new_values
         is_alone = not has_successor and not is_left_to_sdk
         return Fate.ALONE if is_alone and (is_named or lane is None) else Fate.UNKNOWN
+
+    @cached_property
+    def _only_names_requests(self) -> bool:
+        """A list of methods that nothing sends or serves does not stop working."""
+        forms = list(self.forms.of_requests(is_new=False))
+        return bool(forms) and all(map(_is_idle, forms))
 
     @cached_property
     def _has_new_values(self) -> bool:
@@ -210,3 +216,7 @@ class Leftovers(Topic):
                 for scope in scopes:
                     found[scope].add(lane)
         return found
+
+
+def _is_idle(form: Form) -> bool:
+    return form.site is not None and form.site.role is Role.IDLE

@@ -67,7 +67,6 @@ _LIBRARY = Library(
     intercepting=(),
     bodies={"json", "content", "data", "body"},
     dumping={"model_dump", "dict", "to_dict", "asdict", "jsonable_encoder", "MessageToDict"},
-    has_open_objects=False,
     headers="headers",
     takes_options=False,
     pads_arguments=False,

@@ -62,7 +62,6 @@ _LIBRARY = Library(
     pads_arguments=True,
     has_plain_objects=True,
     wholes=("default", WHOLE),
-    has_open_objects=True,
     dumping={"toJSON", "resolve"},
     raising=(),
     statuses={"status", "statusCode", "httpStatus"},

@@ -1,4 +1,4 @@
-METHODS = ("message/send", "message/stream")  # expect: removed-feature
+METHODS = ("message/send", "message/stream")
 
 
 def refuse() -> dict[str, object]:
