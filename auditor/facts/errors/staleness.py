@@ -1,6 +1,6 @@
 """Which uses of an old error code would go wrong against a conforming peer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from auditor.base.memo import memoized
 from auditor.base.words import words_of
@@ -113,7 +113,21 @@ class Staleness(Topic):
             is_wrong = bool(is_sent) and self.lane(use) is not Lane.LEGACY
         else:
             is_wrong = use.is_emitted or (use.is_accepted and error.code is not None)
+        if is_wrong and error.code is None:
+            return not self._is_withheld(code.value)
         return is_wrong and not self.is_tolerated(use) and not self.is_renumbered(code, use)
+
+    @memoized(False)
+    def _is_withheld(self, value: int) -> bool:
+        """Whether the project catches a retired number, and gives modern peers another error."""
+        uses = (use for code in self._codes.numbered(value) for use in code.uses)
+        return any(
+            self.lanes.guarded(node) is Lane.MODERN
+            for use in uses
+            if use.site.role is Role.COMPARED and not use.is_test
+            for other in self.spec.codes.standard.values()
+            for node in self._replacements(use.site, value, other)
+        )
 
     def _is_modern_by_hand(self, use: CodeUse) -> bool:
         """The handshake refuses a version with the same borrowed code, and rightly so."""
@@ -163,15 +177,18 @@ class Staleness(Topic):
     def _gives(self, site: Site, old: int, new: int) -> bool:
         if site.role is not Role.COMPARED:
             return self.graph.origins(site.keyed_value).only == new
-        scope, focus = places.scope_of(site.node), Focus(frozenset([old]))
+        return any(self._replacements(site, old, new))
+
+    def _replacements(self, test: Site, old: int, new: int) -> Iterator[Node]:
+        """Where the new code is used because the test has found the old one."""
+        scope, focus = places.scope_of(test.node), Focus(frozenset([old]))
         sent = (each.node for each in self._codes.sites(new) if not each.is_read)
-        nodes = (
-            each for each in (*sent, *self._codes.literals(new)) if places.scope_of(each) is scope
-        )
-        return any(
-            self.graph.reaches(each, focus, self.given(old))
+        return (
+            each
+            for each in (*sent, *self._codes.literals(new))
+            if places.scope_of(each) is scope
+            and self.graph.reaches(each, focus, self.given(old))
             and not self.graph.reaches(each, focus, self.given(0))
-            for each in nodes
         )
 
     @memoized(frozenset())
