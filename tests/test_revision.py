@@ -72,3 +72,26 @@ def test_a_team_that_stays_on_an_older_revision_is_not_nagged(project, revision)
     project.write({"errors.py": "raise Failure(-32002, 'Resource not found')"})
     assert len(project.found()) == 4
     assert project.found(revision=revision) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "is_served"), [("ROWS[name] = action", True), ("ROWS[name] = 1", False)]
+)
+def test_a_name_after_a_handler_is_served_if_the_handler_is_filed_under_it(
+    project, body, is_served
+):
+    source = f"""
+MCP_VERSION = "2025-06-18"
+ROWS = {{}}
+
+def keep(action, name):
+    {body}
+
+def set_level(params):
+    return {{}}
+
+keep(set_level, "logging/setLevel")
+keep(dict, "tools/list")
+"""
+    project.write({"pyproject.toml": "", "app.py": source})
+    assert bool(project.found("removed-feature")) is is_served

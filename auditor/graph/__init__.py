@@ -177,6 +177,9 @@ class Graph:
             found = (node, *self.linker.definitions(node)) if node else ()
         return [each for each in found if isinstance(each, ir.Function)]
 
+    def is_parameter(self, node: ir.Syntax) -> bool:
+        return any(isinstance(each, ir.Parameter) for each in self.linker.definitions(node))
+
     def outside_symbol(self, node: ir.Syntax) -> str:
         """The dotted path of what the expression names outside the project, or ""."""
         found = (each for each in self.linker.definitions(node) if isinstance(each, Namespace))

@@ -31,7 +31,8 @@ class Dispatch(Topic):
         call = places.call_taking(site.operand)
         if function := places.decorated_by(call):
             return [function]
-        is_aside = call and site.operand in call.arguments[1:]
+        is_filed = site.keyed_value and self.graph.is_parameter(site.keyed_value)
+        is_aside = call and site.operand in call.arguments[1:] and not is_filed
         if is_aside and not self.words.serving.occur_in(places.name_of(call)):
             return []  # a label, as for a log or an error's text
         row = site.node.parent if not site.is_single and site.role is Role.SENT else None

@@ -189,7 +189,8 @@ class Envelopes(Topic):
         if source := rules.named.get(request.method):
             mirrored[rules.name] = request.value(request.params, source).text
         for name, wanted in mirrored.items():
-            stated, is_version = request.value(given, name.lower()).text, name == rules.version
+            stated = request.value(given, name.lower()).text.strip(" \t")  # as HTTP does
+            is_version = name == rules.version
             node = places.value_under(given.entries[name.lower()].node) if stated else None
             if self._lacks(request, given, name):
                 answer = Answer.LEGACY_LANE if is_version else Answer.BAD_HEADER
