@@ -26,12 +26,13 @@ from string import Template
 from textwrap import indent
 
 import pytest
+from support import ROOT
 
 import auditor
 from auditor.base.toml import read_toml
 
 FOLDER = Path(__file__).parent / "programs"
-RULES = Path(__file__).parents[2] / "rules" / "sdks"
+RULES = ROOT / "rules" / "sdks"
 SDKS = Path(named).resolve() if (named := os.environ.get("SPEC_AUDITOR_SDK_DIR")) else None
 DERIVED_KINDS = {"name", "member", "argument", "other-argument", "position", "required"}
 

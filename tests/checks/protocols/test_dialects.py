@@ -6,7 +6,7 @@ from support import ROOT
 
 import auditor
 
-CASES = tomli.loads((ROOT / "tests/protocols/dialects.toml").read_text())
+CASES = tomli.loads((ROOT / "tests/checks/protocols/dialects.toml").read_text())
 SIGNS = {auditor.Severity.ERROR: "!", auditor.Severity.WARNING: "?"}
 
 
