@@ -54,7 +54,8 @@ class Leftovers(Topic):
             return Fate.KEPT
         if is_method and self.era.modern and self._header.is_stated_modern(form.node, form.text):
             return Fate.MET
-        if _is_idle(form) and (self.era.modern or self._only_names_requests):
+        is_idle = form.site and form.site.role is Role.IDLE
+        if (is_idle and self.era.modern) or (is_method and self._only_lists_requests):
             return Fate.UNKNOWN
         if not self.era.can_be_modern:
             return Fate.UNMOVED
@@ -97,10 +98,13 @@ class Leftovers(Topic):
         return Fate.ALONE if is_alone and (is_named or lane is None) else Fate.UNKNOWN
 
     @cached_property
-    def _only_names_requests(self) -> bool:
+    def _only_lists_requests(self) -> bool:
         """A list of methods that nothing sends or serves does not stop working."""
-        forms = list(self.forms.of_requests(is_new=False))
-        return bool(forms) and all(map(_is_idle, forms))
+        sites = (each.site for each in self.forms.of_requests(is_new=False))
+        return all(
+            each and (each.role is Role.IDLE or (each.role is Role.SENT and not each.is_single))
+            for each in sites
+        )
 
     @cached_property
     def _has_new_values(self) -> bool:
@@ -216,7 +220,3 @@ class Leftovers(Topic):
                 for scope in scopes:
                     found[scope].add(lane)
         return found
-
-
-def _is_idle(form: Form) -> bool:
-    return form.site is not None and form.site.role is Role.IDLE
