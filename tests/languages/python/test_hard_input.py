@@ -132,7 +132,11 @@ def test_a_closed_pipe_ends_quietly(project, form):
 def test_an_interrupt_ends_quietly_and_leaves_no_worker(project):
     project.write({f"m{at}.py": CODE + "f(a, b)\n" * 20_000 for at in range(8)})
     with subprocess.Popen(
-        [*COMMAND, "check", "--no-cache"], stderr=subprocess.PIPE, start_new_session=True
+        [*COMMAND, "check", "--no-cache"],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        # A job in a shell's background inherits an ignored interrupt.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as run:
         while run.poll() is None and len(processes_in(run.pid)) < 2:
             time.sleep(0.01)
