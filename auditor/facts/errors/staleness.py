@@ -113,9 +113,11 @@ class Staleness(Topic):
             is_wrong = bool(is_sent) and self.lane(use) is not Lane.LEGACY
         else:
             is_wrong = use.is_emitted or (use.is_accepted and error.code is not None)
-        if is_wrong and error.code is None:
-            return not self._is_withheld(code.value)
-        return is_wrong and not self.is_tolerated(use) and not self.is_renumbered(code, use)
+        return is_wrong and not (
+            self.is_tolerated(use)
+            or self.is_renumbered(code, use)
+            or (error.code is None and self._is_withheld(code.value))
+        )
 
     @memoized(False)
     def _is_withheld(self, value: int) -> bool:
