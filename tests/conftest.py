@@ -7,6 +7,8 @@ from click.testing import CliRunner
 import auditor
 from auditor.cli import main
 
+pytest.register_assert_rewrite("support")
+
 MANIFEST = '[project]\nname = "app"\nversion = "1"\ndependencies = ["mcp>=2"]\n'
 
 

@@ -1,10 +1,12 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+import tomli
 
 ROOT = Path(__file__).parent.parent
 SAMPLES = ROOT / "samples"
@@ -43,3 +45,26 @@ def published(path):
     if not folder:
         pytest.skip("SPEC_AUDITOR_SPEC_DIR is not set")
     return Path(folder, path)
+
+
+def marked_cases(path):
+    """Small projects, by name. `!check` marks the first place of an error, `?check` a warning."""
+    cases = tomli.loads((ROOT / "tests" / path).read_text())
+    return pytest.mark.parametrize("files", cases.values(), ids=cases)
+
+
+def assert_findings_are_the_marked_ones(project, files):
+    (project.root / "pyproject.toml").unlink()
+    signs = {"error": "!", "warning": "?"}
+    marked = [
+        (path, number, mark)
+        for path, text in files.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        for mark in re.findall(r"(?<= )[!?][a-z]+-[a-z-]+", line)
+    ]
+    found = [
+        (each.place.path, each.place.line, signs[str(each.severity)] + each.check)
+        for each in project.write(files).findings()
+        if str(each.severity) in signs
+    ]
+    assert sorted(found) == sorted(marked)

@@ -167,3 +167,18 @@ def misshapen(facts: Facts, spec: Spec) -> Iterator[Report]:
                 cite=wrapper.cite,
                 related=[(each.served, "served here"), (each.made, "made here")],
             )
+        for other in wrapper.bare_in:
+            for each in facts.shapes.overwrapped(other, wrapper):
+                bare = spec.records[wrapper.one_of[each.key]].title
+                yield Report(
+                    at=(each.node, "wrapped"),
+                    severity=Severity.ERROR,
+                    message=(
+                        f"This `{other}` result has its {bare} under `{each.key}`, but a client of "
+                        f"{spec.name} takes the result itself for the {bare}, and finds no field."
+                    ),
+                    advice=f"Answer with the bare {bare}. `{method}` is what wraps it.",
+                    rule=other,
+                    cite=wrapper.cite,
+                    related=[(each.served, "served here"), (each.made, "made here")],
+                )

@@ -110,14 +110,16 @@ def _renamings(spec: Spec) -> dict[str, Gist]:
 
 
 def _shapes(spec: Spec) -> dict[str, Gist]:
-    return {
+    found = {
         name: Gist(f"Each {each.title} has {listed(each.required)}.", each.cite)
         for name, each in spec.records.items()
         if each.required
-    } | {
-        method: Gist(f"The result of `{method}` has {listed(each.one_of, 'or')}.", each.cite)
-        for method, each in spec.wrappers.items()
     }
+    for method, each in spec.wrappers.items():
+        members = listed(each.one_of, "or")
+        found[method] = Gist(f"The result of `{method}` has {members}.", each.cite)
+        found |= {m: Gist(f"The result of `{m}` has no wrapper.", each.cite) for m in each.bare_in}
+    return found
 
 
 def _errors(spec: Spec) -> dict[str, Gist]:

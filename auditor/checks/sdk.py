@@ -179,7 +179,7 @@ def _reach(breakage: Breakage) -> str:
     elif breakage.exposure is Exposure.REQUIRED:
         reach = "The declared ranges admit no older release."
     else:
-        reach = f"{declared} lets a fresh install get that release."
+        reach = f"{declared} lets a fresh install get that release or a later one."
     excuse = _EXCUSES[breakage.excuse] if breakage.excuse else ""
     return " ".join(filter(None, (reach, excuse, doubt and f"This is not certain: {doubt}.")))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
-from auditor.graph import Graph
+from auditor.graph import Graph, mentions
 from auditor.graph.slots import Shape, Slots
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
@@ -42,6 +42,8 @@ class Answers:
                     parts = self._carried(node)
                 else:
                     yield shape
+            case ir.Call(callee=ir.Get(base=receiver), arguments=[]) if self._dumps(node):
+                parts = [receiver]
             case ir.Call() if function := self._graph.linker.callee(node):
                 self.entered.append(function)
                 inner = {p: (v, given) for p, v in nav.arguments_of(node, function).items()}
@@ -63,6 +65,11 @@ class Answers:
                 parts = node.operands
         for each in parts:
             yield from self._made(each, given)
+
+    def _dumps(self, call: ir.Call) -> bool:
+        """Whether it is a model's own method for writing itself out."""
+        method = self._graph.linker.callee(call)
+        return bool(method and mentions.vocabulary(method) & {*self._graph.library.dumping})
 
     def _carried(self, call: ir.Call) -> list[ir.Syntax]:
         """What a call that cannot be read dumps or sends."""

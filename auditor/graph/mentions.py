@@ -29,6 +29,8 @@ class Arguments(Struct, frozen=True):
     named: dict[str, tuple[ir.Syntax, ir.Syntax | None]]
     """Where each name is written, and its value."""
     may_have_more: bool
+    ways: dict[ir.Syntax, tuple[ir.Syntax, ...]]
+    """For each such place, the names that take it to the call."""
 
     def given(self, name: str, position: int | None) -> tuple[ir.Syntax, ir.Syntax | None] | None:
         if position is not None and position < len(self.unnamed):
@@ -109,38 +111,40 @@ def arguments(call: ir.Call, graph: Graph) -> Arguments:
     """A record that is spread counts with the keys that its file gives it."""
     unnamed: list[ir.Syntax] = []
     named: dict[str, tuple[ir.Syntax, ir.Syntax | None]] = {}
+    ways: dict[ir.Syntax, tuple[ir.Syntax, ...]] = {}
     may_have_more = getattr(call.parent, "operator", "") == "partial"
     for each in call.arguments:
         if isinstance(each, ir.Spread | ir.Entry):
-            named |= dict(_entries(each, graph, set()))
+            for key, value, way in _entries(each, graph, set(), ()):
+                named[ir.name_of(key)], ways[key] = (key, value), way
         elif not may_have_more:
             unnamed.append(each)
         may_have_more |= isinstance(each, ir.Spread)
-    return Arguments(unnamed, named, may_have_more)
+    return Arguments(unnamed, named, may_have_more, ways)
 
 
 def _entries(
-    node: ir.Syntax | None, graph: Graph, seen: set[ir.Syntax]
-) -> Iterator[tuple[str, tuple[ir.Syntax, ir.Syntax | None]]]:
+    node: ir.Syntax | None, graph: Graph, seen: set[ir.Syntax], way: tuple[ir.Syntax, ...]
+) -> Iterator[tuple[ir.Syntax, ir.Syntax | None, tuple[ir.Syntax, ...]]]:
     if node is None or node in seen:
         return
     seen.add(node)
     parts: list[ir.Syntax | None] = []
     match node:
         case ir.Entry() if node.name:
-            yield node.name, (node, node.value)
+            yield node, node.value, way
         case ir.Spread() | ir.Record() | ir.Operation(operator="|" | "merge") | ir.Branch():
             parts += node.children()
         case ir.Call() if function := graph.linker.callee(node):
             parts += nav.returns(function)
         case ir.Bind(target=ir.Get(is_attribute=False, name=name)) if name:
-            yield name, (node.target, node.value)
+            yield node.target, node.value, way
         case ir.Name() | ir.Get(is_attribute=True):
             for each in graph.linker.definitions(node):
                 if isinstance(each, ir.Bind):
                     parts += [each.value, *map(nav.change_to, graph.linker.references(each))]
     for part in parts:
-        yield from _entries(part, graph, seen)
+        yield from _entries(part, graph, seen, (*way, node))
 
 
 def calls_given(value: ir.Syntax, graph: Graph) -> Iterator[ir.Call]:
@@ -186,6 +190,32 @@ def is_tested(kind: ir.Syntax) -> bool:
     while isinstance(test, ir.Items) or getattr(test, "operator", "") == "|":
         test = test and test.parent
     return getattr(test, "operator", "") == "instance-of"
+
+
+def is_only_tested(imported: ir.Import, graph: Graph) -> bool:
+    """Whether all that is done with it is to ask if some object is of its class."""
+
+    def whole(node: ir.Syntax) -> ir.Syntax:
+        return whole(node.parent) if isinstance(node.parent, ir.Get) else node
+
+    found = readers(imported, graph)
+    return bool(found) and all(is_tested(whole(each)) for each in found)
+
+
+def is_no_model(node: ir.Syntax, graph: Graph) -> bool:
+    """Whether a test on the way has found that it lacks what every model has."""
+    library = graph.library
+    for test in (test for test, outcome in places.certainties(node) if not outcome):
+        match test:
+            case ir.Compare(is_attribute=True, operands=[ir.Literal(value=name), subject]):
+                is_lacking = name in library.dumping
+            case ir.Operation(operator="instance-of", operands=[subject, kind]):
+                is_lacking = ir.name_of(kind) in library.plain_bases
+            case _:
+                continue
+        if is_lacking and ir.name_of(subject) == ir.name_of(node):
+            return True
+    return False
 
 
 def type_arguments(node: ir.Syntax) -> list[ir.Syntax]:

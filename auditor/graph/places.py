@@ -1,5 +1,6 @@
 """What stands around a place. With `Graph`, this is all that facts know of the tree."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
@@ -16,6 +17,7 @@ from auditor.syntax.navigation import is_wrapper as is_wrapper
 from auditor.syntax.navigation import path_of as path_of
 from auditor.syntax.navigation import returns as returns
 from auditor.syntax.navigation import scope_of as scope_of
+from auditor.syntax.navigation import statement_around as statement_around
 
 Node = ir.Syntax
 Scope = ir.Scope
@@ -111,6 +113,12 @@ def record_around(node: Node) -> Node | None:
 def entry_above(node: Node) -> ir.Entry | None:
     """The pair or the named argument whose value it is."""
     return node.parent if isinstance(node.parent, ir.Entry) and node.parent.value is node else None
+
+
+def values_beside(node: Node) -> list[Node]:
+    """Those of the record or the named arguments that it is a value of."""
+    row = (entry := entry_above(node)) and entry.parent
+    return [each.value for each in row.children() if isinstance(each, ir.Entry)] if row else []
 
 
 def call_of(callee: Node) -> ir.Call | None:
@@ -262,6 +270,10 @@ def key_stored_under(value: Node) -> str:
     return ""
 
 
+def key_read_by(node: Node) -> str:
+    return node.name if isinstance(node, ir.Get) and not node.is_attribute else ""
+
+
 def joined_list(node: Node) -> Node | None:
     """The list that the node joins into text."""
     match node:
@@ -316,10 +328,6 @@ def is_iterated(node: Node) -> bool:
     return getattr(node.parent, "operator", "") in ("each", "pairs")
 
 
-def statement_around(node: Node) -> Node:
-    return next((child for child, _ in nav.ancestry(node) if nav.block_of(child)), node)
-
-
 def handlers_in(scope: Scope) -> list[ir.Handler]:
     return list(nav.find(ir.Handler, *scope.body))
 
@@ -331,6 +339,12 @@ def handler_around(node: Node) -> ir.Handler | None:
 def always_raises(block: Sequence[Node]) -> bool:
     kinds = {each.kind for each in nav.find(ir.Exit, *block)}
     return nav.always_exits(block) and kinds == {"raise"}
+
+
+def answers_in(block: Sequence[Node]) -> list[ir.Exit]:
+    """The statements that return something, other than those of the functions within it."""
+    exits = (each for each in nav.find(ir.Exit, *block) if each.kind == "return")
+    return [e for e in exits if _is_an_answer(e.value) and scope_of(e) is scope_of(block[0])]
 
 
 def _is_an_answer(value: Node | None) -> bool:
@@ -373,6 +387,28 @@ def raises(block: Iterable[Node]) -> bool:
 def claims_in(scope: Scope) -> list[Node]:
     """What it asserts."""
     return [each.test for each in nav.find(ir.Assert, scope)]
+
+
+def claims_about(node: Node) -> Collection[Node]:
+    """What is asserted of its statement's value, and of all that is made from that."""
+    return _claims_by_statement(scope_of(node)).get(statement_around(node), ())
+
+
+@lru_cache(maxsize=_SCOPES_KEPT)
+def _claims_by_statement(scope: Scope) -> dict[Node, set[Node]]:
+    found: dict[Node, set[Node]] = {}
+    later: dict[int, set[Node]] = defaultdict(set)
+    for each in reversed(list(nav.within(scope))):
+        match each:
+            case ir.Assert(test=source):
+                found[each] = {source}
+            case ir.Bind(target=ir.Name(variable=variable), value=source) if source:
+                found[each] = later.pop(variable, set())
+            case _:
+                continue
+        for name in nav.find(ir.Name, source):
+            later[name.variable] |= found[each]
+    return found
 
 
 def is_claimed(node: Node) -> bool:

@@ -5,9 +5,10 @@ from enum import Enum, auto
 
 from auditor.base.memo import memoized
 from auditor.graph import Graph, places
-from auditor.graph.mentions import handlers_around
+from auditor.graph.mentions import handlers_around, is_only_tested
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
+from auditor.workspace.module import Module
 
 _MOST_CALLERS = 12
 
@@ -47,8 +48,19 @@ class Probes:
         ways = self._ways_into(nav.scope_of(node))
         return 0 < len(ways) <= _MOST_CALLERS and all(map(self.is_avoided, ways))
 
+    @memoized(False)
     def depends_on_release(self, value: ir.Syntax) -> bool:
-        return self._value(value) is not UNRELATED
+        """As it is written, or as callers pass it."""
+        linker = self._graph.linker
+        taken = (each for each in linker.definitions(value) if isinstance(each, ir.Parameter))
+        passed = (each for parameter in taken for each in linker.arguments_for(parameter))
+        return self._value(value) is not UNRELATED or any(map(self.depends_on_release, passed))
+
+    @memoized(False)
+    def is_asked_in(self, module: Module) -> bool:
+        """Whether the file keeps, for all its code, what it found out about the release."""
+        binds = (each for each in nav.within(module.tree) if isinstance(each, ir.Bind))
+        return any(self._value(each.target) is not UNRELATED for each in binds)
 
     def _ways_into(self, scope: ir.Scope) -> Sequence[ir.Syntax]:
         if isinstance(scope, ir.File):
@@ -72,6 +84,8 @@ class Probes:
             if is_against and not _only_refuses(test, node):
                 return True
         for child, parent in nav.ancestry(node):
+            if any(map(self._may_rule_out, getattr(parent, "decorators", ()))):
+                return True
             if isinstance(parent, ir.Try) and child not in parent.cleanup:
                 is_fallback = isinstance(child, ir.Handler)
                 if self._succeeds(parent) if is_fallback else self._gives_way(parent):
@@ -82,6 +96,12 @@ class Probes:
                 if isinstance(earlier, ir.Try) and is_last_word and self._succeeds(earlier):
                     return True
         return False
+
+    def _may_rule_out(self, decorator: ir.Syntax) -> bool:
+        """Whether it lets a test run on some releases alone."""
+        is_mark = isinstance(decorator, ir.Call) and self._modules.is_test(decorator)
+        given = decorator.children()[1:2] if is_mark else ()
+        return any(self._value(each) is not UNRELATED for each in given)
 
     @memoized(False)
     def _succeeds(self, attempt: ir.Try) -> bool:
@@ -116,6 +136,8 @@ class Probes:
 
     def _does_without(self, failing: ir.Syntax) -> bool:
         """Whether another path serves the release, or all that is lost has no successor."""
+        if isinstance(failing, ir.Import) and is_only_tested(failing, self._graph):
+            return True
         attempt, module = nav.enclosing(failing, ir.Try), self._modules.of(failing)
         assert attempt
         files = (module, *self._modules.importers_of(module.source.path))
@@ -175,7 +197,8 @@ class Probes:
         if self._asks_release(node):
             return VAGUE
         if sources := self._sources(node):
-            return self._last_of(sources, is_first_taken=isinstance(node, ir.Call))
+            is_returned = isinstance(nav.statement_around(sources[0]), ir.Exit)
+            return self._last_of(sources, is_first_taken=is_returned)
         is_made_by_library = isinstance(node, ir.Call) and self._is_in_packages(node.callee)
         parts = () if is_made_by_library else node.children()
         return VAGUE if any(self._value(each) is VAGUE for each in parts) else UNRELATED
@@ -184,11 +207,11 @@ class Probes:
         live = [each for each in sources if not self._is_skipped(each)]
         tests = (self._value(test) for each in sources for test, _ in places.conditions(each))
         if VAGUE in tests and len(sources) > 1:
-            is_flag = all(isinstance(getattr(each, "value", 0), ir.Literal) for each in sources)
+            is_flag = all(isinstance(_given(each), ir.Literal) for each in sources)
             return VAGUE if is_flag else UNRELATED
         if len(live) < len(sources):
             return self._outcome(live[0 if is_first_taken else -1]) if live else UNRELATED
-        found = {self._value(value) for each in live if (value := getattr(each, "value", None))}
+        found = {self._value(value) for each in live if (value := _given(each))}
         return VAGUE if VAGUE in found else found.pop() if len(found) == 1 else UNRELATED
 
     def _outcome(self, source: ir.Syntax) -> object:
@@ -209,7 +232,17 @@ class Probes:
                 return list(self._through_imports(bindings, set()))
             case ir.Get(is_attribute=True):
                 return [each for each in linker.definitions(node) if isinstance(each, ir.Bind)]
+            case ir.Get(key=ir.Literal(value=int(index))):
+                return self._members(node.base, index)
         return []
+
+    @memoized([])
+    def _members(self, row: ir.Syntax | None, index: int) -> list[ir.Syntax]:
+        """What may stand at that place of a tuple."""
+        if isinstance(row, ir.Items):
+            return row.items[index:][:1]
+        rows = map(_given, self._sources(row)) if row else ()
+        return [member for each in rows for member in self._members(each, index)]
 
     def _through_imports(
         self, bindings: Sequence[ir.Binding], seen: set[str]
@@ -240,6 +273,13 @@ class Probes:
 
     def _is_in_packages(self, node: ir.Syntax) -> bool:
         return self._graph.outside_symbol(node).partition(".")[0] in self._packages
+
+
+def _given(source: ir.Syntax) -> ir.Syntax | None:
+    """The value of a binding or a return. A member of a tuple is its own."""
+    if isinstance(source.parent, ir.Items):
+        return source
+    return source.value if isinstance(source, ir.Bind | ir.Exit | ir.Parameter) else None
 
 
 def _alternative(attempt: ir.Try) -> list[ir.Syntax]:

@@ -44,6 +44,21 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
         yield ir.name_of(method.parent)  # an error that hands its code to its base
 
 
+def passed_texts(graph: Graph, site: Site) -> Iterator[tuple[ir.Call, list[str]]]:
+    """Where it is sent with words that its function is given: each call, with those words."""
+    holder, function = site.operand.parent, places.function_of(site.node)
+    holder = holder.parent if isinstance(holder, ir.Entry) else holder
+    if not function or not isinstance(holder, ir.Record | ir.Call):
+        return
+    names = nav.find(ir.Name, *holder.children())
+    taken = {each.variable for each in names}
+    wanted = [p for p in function.parameters if p.variable in taken and p.kind == "plain"]
+    for call in graph.linker.callers(function) if wanted else ():
+        given = nav.arguments_of(call, function)
+        texts = (graph.origins(given[each]).text for each in wanted if each in given)
+        yield call, list(filter(None, texts))
+
+
 def far_texts(graph: Graph, site: Site) -> Iterator[str]:
     """The block that it guards, the tests that lead to it, and the definitions around it."""
     yield from (each.name for each in site.trail)

@@ -339,6 +339,8 @@ class Claim(Table, frozen=True):
 class Wrapper(Table, frozen=True):
     one_of: Annotated[dict[str, str], Limits(min_length=1)]
     cite: str
+    bare_in: tuple[str, ...] = ()
+    """The methods whose result is the first member itself."""
 
 
 class Requirement(Table, frozen=True):

@@ -147,3 +147,7 @@ def arguments_of(call: ir.Call, function: ir.Function) -> dict[ir.Parameter, ir.
 def returns(function: ir.Function) -> list[ir.Syntax]:
     exits = (node for node in within(function) if isinstance(node, ir.Exit))
     return [node.value for node in exits if node.value and node.kind in ("return", "yield")]
+
+
+def statement_around(node: ir.Syntax) -> ir.Syntax:
+    return next((child for child, _ in ancestry(node) if block_of(child)), node)

@@ -155,6 +155,14 @@ class Modules:
         entries = (each.parent for each in texts if isinstance(each.parent, ir.Entry))
         return [*self.named(name, part, near), *(each for each in entries if each.name == name)]
 
+    def sources_of(self, part: Part) -> Sequence[Source]:
+        return self._parts[part]
+
+    def read_with(self, sources: Iterable[Source]) -> set[Source]:
+        """The files that these seem to import, or that run before them. Nothing is parsed."""
+        paths = (path for each in sources for path in self.inventory.imported_by(each.path))
+        return {self.sources[each] for each in paths}
+
     def holding(self, word: str, part: Part = Part.ALL) -> Sequence[Source]:
         return self._words[part].holding(word.encode())
 

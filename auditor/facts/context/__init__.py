@@ -46,7 +46,7 @@ class Context:
         self.evidence = Evidence(self.graph, spec, self.protocols, self.names, self.forms)
         inferred = self.evidence.era(self.releases.declared)
         self.era = declared_era(speaks, inferred, spec) if speaks else inferred
-        self.lanes = Lanes(self.graph, spec, self.names)
+        self.lanes = Lanes(self.graph, spec, self.names, is_dual=self.era.name == "dual")
         self.intent = Intent(self.graph, spec)
 
     @property

@@ -1,6 +1,6 @@
 """What the author expects of an exchange. A request that is wrong on purpose is no fault."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from http import HTTPStatus
 
 from auditor.base.memo import memoized
@@ -19,20 +19,40 @@ class Intent:
         self._words = load_vocabulary()
 
     def is_meant_to_fail(self, node: Node) -> bool:
-        return self._expects_failure(places.scope_of(node)) or self._tells_of_failure(
-            places.held_against(node)
+        scope = places.scope_of(node)
+        return (
+            self._is_all_about_failure(scope)
+            or (self._claims_failure(scope) and not self._is_claimed_to_succeed(node))
+            or self._tells_of_failure(places.held_against(node))
         )
 
     @memoized(False)
-    def _expects_failure(self, scope: Scope) -> bool:
+    def _is_all_about_failure(self, scope: Scope) -> bool:
         """A name alone decides only in a test or a check. Other code must expect the failure."""
-        if places.must_fail(scope) or self._tells_of_failure(places.claims_in(scope)):
-            return True
-        name, comparisons, words = places.name_of(scope), places.comparisons_in(scope), self._words
-        is_check = self._graph.modules.is_test(scope) or words.checking.occur_in(name)
-        if words.refusal.start_a_word_of(name):
-            return is_check or words.probing.occur_in(name) or self._tells_of_failure(comparisons)
-        return is_check and self.awaits_refusal(scope)
+        name, words = places.name_of(scope), self._words
+        return places.must_fail(scope) or (
+            words.refusal.start_a_word_of(name)
+            and (
+                self._is_check(scope)
+                or words.probing.occur_in(name)
+                or self._tells_of_failure(places.comparisons_in(scope))
+            )
+        )
+
+    @memoized(False)
+    def _claims_failure(self, scope: Scope) -> bool:
+        return self._tells_of_failure(places.claims_in(scope)) or (
+            self._is_check(scope) and self.awaits_refusal(scope)
+        )
+
+    def _is_check(self, scope: Scope) -> bool:
+        is_test = self._graph.modules.is_test(scope)
+        return is_test or self._words.checking.occur_in(places.name_of(scope))
+
+    def _is_claimed_to_succeed(self, node: Node) -> bool:
+        """One test may send a good request and a bad one."""
+        claims = places.claims_about(node)
+        return self._tells_of_success(claims) and not self._tells_of_failure(claims)
 
     def awaits_refusal(self, scope: Scope) -> bool:
         """Whether it tests for the answer to a malformed request."""
@@ -48,7 +68,10 @@ class Intent:
 
     @memoized(False)
     def _expects_success(self, scope: Scope) -> bool:
-        claims, values = places.claims_in(scope), self._graph.values_below
+        return self._tells_of_success(places.claims_in(scope))
+
+    def _tells_of_success(self, claims: Collection[Node]) -> bool:
+        values = self._graph.values_below
         is_affirmed = not {HTTPStatus.OK, "result"}.isdisjoint(values(claims, _is_affirmed))
         return is_affirmed or "error" in values(claims, places.is_ruled_out)
 
@@ -61,8 +84,12 @@ class Intent:
         return set(self._graph.values_below(places.claims_in(scope)))
 
     def is_refusal(self, block: Sequence[Node]) -> bool:
-        """Whether the block ends in an error."""
-        last = block[-1:]
+        """Whether the block ends in an error, whichever way it is left."""
+        return all(self._is_error([each]) for each in places.answers_in(block[:-1])) and (
+            self._is_error(block[-1:])
+        )
+
+    def _is_error(self, last: Sequence[Node]) -> bool:
         names = (name for each in last for name in places.words_in(each)[0])
         is_named = any(
             "err" in name.lower() or self._words.refusal.start_a_word_of(name) for name in names

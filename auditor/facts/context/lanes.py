@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from enum import Enum
 from functools import cached_property
+from itertools import chain
 
 from auditor.base.memo import memoized
 from auditor.base.words import words_of
@@ -27,14 +28,16 @@ class Lane(Enum):
 
 
 class Lanes:
-    def __init__(self, graph: Graph, spec: Spec, names: Names) -> None:
+    def __init__(self, graph: Graph, spec: Spec, names: Names, *, is_dual: bool) -> None:
+        self._is_dual = is_dual
         self._graph = graph
         self._spec = spec
         self._names = names
         self._retested: set[Atom] = set()
 
     def of(self, node: Node) -> Lane | None:
-        return self._lane(node, _MOST_CALLERS_UP)
+        lane = self._lane(node, _MOST_CALLERS_UP)
+        return lane or (Lane.LEGACY if self._is_in_older_server(node) else None)
 
     def reaches_legacy(self, origin: Node) -> bool:
         """Whether some use of the value lies on the legacy lane."""
@@ -48,14 +51,11 @@ class Lanes:
         owners = (each.name for each in places.definitions_around(node))
         legacy, source = self._spec.legacy, self._graph.modules.of(node).source
         path = f"{source.path}/{source.path_at(node.start)}"
-        return (
-            not set(keys).isdisjoint(legacy.versions)
-            or any(
-                set(legacy.words) & set(words) or _has_name(words, legacy.names)
-                for words in map(words_of, (*keys, *owners, *path.split("/")))
-            )
-            or self.of(node) is Lane.LEGACY
+        is_named = any(
+            set(legacy.words) & set(words) or _has_name(words, legacy.names)
+            for words in map(words_of, (*keys, *owners, *path.split("/")))
         )
+        return is_named or self.of(node) is Lane.LEGACY
 
     def guarded(self, node: Node) -> Lane | None:
         """The lane that the tests on the way to the node leave, within its function."""
@@ -105,11 +105,10 @@ class Lanes:
 
     def of_class(self, kind: Class) -> Lane | None:
         """By the one revision that a class says it is for."""
-        stated = (self._graph.origins(each.value).only for each in places.fields_of(kind))
-        return _agreed(filter(None, map(self.of_version, stated))) or self.of_name(kind.name)
+        return self._of_stated(e.value for e in places.fields_of(kind)) or self.of_name(kind.name)
 
     def _lane(self, node: Node, callers_up: int) -> Lane | None:
-        if lane := self.guarded(node):
+        if lane := self.guarded(node) or self._filed(node):
             return lane
         scopes = places.scopes_around(node)
         names = [*(each.name for each in scopes), *reversed(places.path_of(node).split("/"))]
@@ -118,6 +117,46 @@ class Lanes:
             return lane
         function = places.function_of(node)
         return self._of_callers(function, callers_up - 1) if function and callers_up else None
+
+    def _filed(self, node: Node) -> Lane | None:
+        """By the version that a table has it under, or that its row is for."""
+        row = () if places.function_of(node) else places.values_beside(node)
+        return self._of_stated(keys_above(node)) or self._of_stated(row)
+
+    def _of_stated(self, nodes: Iterable[Node | None]) -> Lane | None:
+        stated = (self._graph.origins(each).only for each in nodes)
+        return _agreed(filter(None, map(self.of_version, stated)))
+
+    def _is_in_older_server(self, node: Node) -> bool:
+        """One that writes its own responses, and that nothing modern is a part of or leads to."""
+        function, modules = places.function_of(node), self._graph.modules
+        if not self._is_dual or not function or places.path_of(node) not in self._plain_servers:
+            return False
+        callers = self._graph.climb([function], _MOST_CALLERS_UP)
+        calls = (call for each in callers for call in places.calls_in(each))
+        callees = (each for call in calls for each in self._graph.functions_at(call.callee))
+        unit = places.scopes_around(node)[-1].name.encode()
+        importers = modules.importers_of(places.path_of(node))
+        users = (each.tree for each in importers if each.source.has_word(unit))
+        near: Iterable[Node] = chain(callers, users, callees)
+        return self._modern_paths.isdisjoint(map(places.path_of, near))
+
+    @cached_property
+    def _modern_paths(self) -> set[str]:
+        signs = (*sorted(self._spec.modern_versions), *self._spec.modern.strings)
+        return {places.path_of(site.node) for text in signs for site in self._names.sites(text)}
+
+    @cached_property
+    def _plain_servers(self) -> set[str]:
+        """The files that pick by the method and answer in JSON-RPC, with no modern sign."""
+        sites = (site for each in self._spec.methods for site in self._names.sites(each))
+        tested = {places.path_of(each.node) for each in sites if each.role is Role.COMPARED}
+        sources = self._graph.modules.sources
+        return {
+            path
+            for path in (tested - self._modern_paths if self._modern_paths else ())
+            if {b"jsonrpc", b"result"} <= sources[path].strings
+        }
 
     @memoized(None)
     def _of_callers(self, function: Function, callers_up: int) -> Lane | None:

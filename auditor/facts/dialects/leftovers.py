@@ -77,6 +77,8 @@ class Leftovers(Topic):
     def _of_content(self, form: Form, rule: Renaming) -> Fate:
         is_sent, is_named = form.action == "written", rule.kind in ("header", "path")
         lane = self.lanes.guarded(form.node) or self._company(self._functions(form.node))
+        if is_sent and self._is_put_into_answer(form):
+            return Fate.UNKNOWN
         if lane is Lane.MODERN and is_sent and not self.is_translated(rule):
             return Fate.MET
         if lane is Lane.LEGACY and not is_named:
@@ -96,6 +98,12 @@ class Leftovers(Topic):
             has_successor |= self._has_new_values
         is_alone = not has_successor and not is_left_to_sdk
         return Fate.ALONE if is_alone and (is_named or lane is None) else Fate.UNKNOWN
+
+    def _is_put_into_answer(self, form: Form) -> bool:
+        """Whether it is added to what a peer answered, as the project's own form of that."""
+        reads = (each for each in self.records.keyed("result") if each.action == "read")
+        scopes = (places.scope_of(each.node) for each in reads)
+        return bool(form.slot and form.slot.is_stored) and places.scope_of(form.node) in scopes
 
     @cached_property
     def _only_lists_requests(self) -> bool:

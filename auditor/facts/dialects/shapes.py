@@ -1,6 +1,7 @@
 """Records that lack a required key, and results that lack the member which should hold them."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 from msgspec import Struct
 
@@ -22,7 +23,7 @@ class Incomplete(Struct, frozen=True):
     missing: tuple[str, ...]
 
 
-class Unwrapped(Struct, frozen=True):
+class Misshapen(Struct, frozen=True):
     node: Node
     key: str
     made: Node
@@ -50,13 +51,13 @@ class Shapes(Topic):
             for key in keys
         )
 
-    def unwrapped(self, method: str, wrapper: Wrapper) -> Iterator[Unwrapped]:
+    def unwrapped(self, method: str, wrapper: Wrapper) -> Iterator[Misshapen]:
         aliased = self._dispatch.served_as_alias(method)
         for site in (*self._dispatch.served(method), *aliased):
             answers = Answers(self.graph, self.records.slots, _ENVELOPE)
             handlers = self._dispatch.handlers(site)
             found = [
-                Unwrapped(node, key, shape.node, site.node)
+                Misshapen(node, key, shape.node, site.node)
                 for node, shape in answers.of(self._answering(site, handlers))
                 for key, kind in wrapper.one_of.items()
                 if self.records.is_within(shape, [kind])
@@ -66,6 +67,18 @@ class Shapes(Topic):
             on_the_way = {*handlers, *answers.entered, *self._dispatchers(site)}
             if found and not self._wraps(on_the_way, wrapper):
                 yield found[0]
+
+    def overwrapped(self, method: str, wrapper: Wrapper) -> Iterator[Misshapen]:
+        """Where a result that should be bare is put under one of the wrapper's members."""
+        for site in self._dispatch.served(method):
+            answers = Answers(self.graph, self.records.slots, _ENVELOPE)
+            found = (
+                Misshapen(node, key, shape.node, site.node)
+                for node, shape in answers.of(self._answering(site, self._dispatch.handlers(site)))
+                for key in list(wrapper.one_of)[:1]
+                if shape.is_closed and shape.values.keys() == {key}
+            )
+            yield from islice(found, site.is_single)
 
     def _answering(self, site: Site, handlers: list[Function]) -> list[Node]:
         if site.role is Role.COMPARED:

@@ -1,6 +1,6 @@
 """The errors that a server sends by hand: their codes, their data and their HTTP statuses."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -21,7 +21,7 @@ from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Atom, Event, Focus, Value, provenance
-from auditor.graph.wording import near_texts
+from auditor.graph.wording import near_texts, passed_texts
 from auditor.spec.model import JSON_RPC_ERRORS, Error
 from auditor.workspace.modules import Part
 
@@ -48,26 +48,43 @@ class Refusals(Topic):
         is_mismatch = self.spec.headers is not None and error.code == self.spec.headers.code
         own = {error.code, *(each.code for each in error.was)}
         general = (*self.spec.codes.standard.values(), self.spec.codes.watched.high)
-        others = [each for each in self.spec.errors.values() if each is not error]
-        filler = self.words.filler.union(self.spec.identity.words)
         for code in (each for each in general if (causes or is_mismatch) and each not in own):
             for site in self._emitted(code):
+                if error.code in self.graph.origins(site.operand).known:
+                    continue  # it is chosen here, by the era or by the cause
                 texts = [*near_texts(self.graph, site.node, site)]
                 users: Sequence[Node] = [site.node]
                 if isinstance(kind := places.scope_of(site.node), places.Class):
                     texts, users = [*texts, kind.name], self.graph.linker.references(kind)
-                wording = Wording(
-                    tuple(each for each in texts if each not in error.data), (), filler
-                )
-                if error.code in self.graph.origins(site.operand).known:
-                    continue  # it is chosen here, by the era or by the cause
-                is_said = wording.states(error) and self.names.are_near(users, causes)
-                if not any(map(wording.states, others)) and (
-                    is_said
+                if not (wording := self._wording(texts, error)):
+                    continue
+                is_found = (
+                    (wording.states(error) and self.names.are_near(users, causes))
                     or (is_mismatch and self._mirrors.is_on_mismatch(site.node))
                     or self._is_failed_lookup(site, wording, error)
-                ):
-                    yield Refusal(site.node, code)
+                )
+                nodes = [site.node] if is_found else self._callers_for(site, error, causes)[:1]
+                yield from (Refusal(each, code) for each in nodes if self._is_modern(site, code))
+
+    def _wording(self, texts: Iterable[str], error: Error) -> Wording | None:
+        """None where they state another error."""
+        filler = self.words.filler.union(self.spec.identity.words)
+        wording = Wording(tuple(each for each in texts if each not in error.data), (), filler)
+        others = (each for each in self.spec.errors.values() if each is not error)
+        return None if any(map(wording.states, others)) else wording
+
+    def _callers_for(self, site: Site, error: Error, causes: Sequence[Node]) -> list[Node]:
+        """The calls that have a helper send its one code for this error."""
+        scopes = set(map(places.scope_of, causes))
+        name = places.name_of(places.scope_of(site.node))
+        if not any(name in map(places.name_of, places.calls_in(each)) for each in scopes):
+            return []
+        return [
+            call
+            for call, texts in passed_texts(self.graph, site)
+            if places.scope_of(call) in scopes
+            if (wording := self._wording(texts, error)) and wording.states(error)
+        ]
 
     def _is_failed_lookup(self, site: Site, wording: Wording, error: Error) -> bool:
         """As "No such page" is, where the method's own subject was sought in vain."""
@@ -194,7 +211,12 @@ class Refusals(Topic):
         return self.graph.ask(places.scope_of(site.node), focus, question) or []
 
     def _sent(self, code: int) -> list[Site]:
-        return [s for s in self._emitted(code) if s.is_single and places.function_of(s.node)]
+        sites = (s for s in self._emitted(code) if s.is_single and places.function_of(s.node))
+        return [each for each in sites if self._is_modern(each, code)]
+
+    def _is_modern(self, site: Site, code: int) -> bool:
+        """Whether a modern peer may get it."""
+        return self._is_for_any_version(code) or self.lanes.of(site.node) is not Lane.LEGACY
 
     def _emitted(self, code: int) -> list[Site]:
         """Also as a class's field, or in a row with its message."""
@@ -205,7 +227,6 @@ class Refusals(Topic):
             if each.role is Role.SENT and self.protocols.is_own(each.node)
             if places.scopes_around(each.node)
             if each.is_single or not self._has_other_code(each, code)
-            if self._is_for_any_version(code) or self.lanes.of(each.node) is not Lane.LEGACY
             if not self.intent.is_bad_on_purpose(each.node)
         ]
 

@@ -2,12 +2,13 @@
 
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from itertools import starmap
 
 from msgspec import Struct
 
 from auditor.base.source import Source, folders
+from auditor.base.words import words_of
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.duties.headers import HeaderHandling
@@ -166,6 +167,8 @@ class Requirements(Topic):
     def _serves_protocol(self, node: Node, rule: Requirement) -> bool:
         """By a sign in its package, or because it or a file that uses it talks to a peer."""
         path = places.path_of(node)
+        if self._is_only_server:
+            return False
         if any(self._is_in_package(sign, path) for sign in rule.signs):
             return True
         facades = [each.source.path for each in self.modules.facades_of(path)]
@@ -178,6 +181,19 @@ class Requirements(Topic):
             not users or self.protocols.is_named_in(path) or not talking.isdisjoint((path, *users))
         )
         return is_used_so and self.protocols.is_own_nearby(node, 1)
+
+    @cached_property
+    def _is_only_server(self) -> bool:
+        """Whatever such a project signs in to is no server of the protocol."""
+        packages, methods = self.spec.identity.imports, self.spec.methods
+        is_importing = self.modules.importing(packages).__contains__
+        modules = self.modules.where(is_importing, Part.PRODUCTION, is_importing)
+        imports = (e for module in modules for e in module.imports if e.module.startswith(packages))
+        words = {word for each in imports for word in words_of(f"{each.module} {each.member}")}
+        sites = (site for method in methods for site in self.names.sites(method))
+        sent = (each for each in sites if each.role is Role.SENT and each.is_single)
+        is_client = "client" in words or not all(map(self._dispatch.handlers, sent))
+        return not is_client and ("server" in words or any(map(self._dispatch.served, methods)))
 
     def _is_in_package(self, text: str, path: str) -> bool:
         """In a production file of its folder, or of the one above."""

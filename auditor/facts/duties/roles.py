@@ -52,7 +52,7 @@ class Transports(Topic):
         return frozenset(
             name
             for name, words in signs.items()
-            if any(_shows(file, word.encode()) for word in words for file in files)
+            if any(self._shows(file, word) for word in words for file in files)
             or (name == "http" and role == "server" and self._reads_version_header(path))
         )
 
@@ -61,9 +61,13 @@ class Transports(Topic):
         sites = self.names.sites(self.spec.headers.version) if self.spec.headers else ()
         return any(s.role is Role.LOOKED_UP and places.path_of(s.node) == path for s in sites)
 
-
-def _shows(file: Source, word: bytes) -> bool:
-    return file.has_word(word) or (b"." in word and word in file.searchable)
+    def _shows(self, file: Source, word: str) -> bool:
+        """A module of the project's own may be named after a framework."""
+        if "." in word:
+            return word.encode() in file.searchable
+        return file.has_word(word.encode()) and (
+            word in file.imported or not self.modules.locate(word, file.path, 1)
+        )
 
 
 class Roles(Transports):

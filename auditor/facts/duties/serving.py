@@ -29,7 +29,8 @@ class Serving(Topic):
         is_met = self.names.keys if rule.kind == "sent" else self._is_heeded
         if not self.era.can_be_modern or any(map(is_met, (rule.needs, *rule.symbols))):
             return
-        if rule.after and not self._is_heeded(rule.after):
+        is_begun = self._is_named if rule.role == "client" else self._is_heeded
+        if rule.after and not is_begun(rule.after):
             return
         doubts = ((node, self._doubt(node, rule)) for node in self._occasions(rule))
         found = [(node, doubt) for node, doubt in doubts if doubt is not None]
@@ -105,6 +106,9 @@ class Serving(Topic):
             return "an SDK may do it"
         is_whole = transports or rule.role != "server"
         return "" if is_whole else "whatever calls this code may do it"
+
+    def _is_named(self, key: str) -> bool:
+        return bool(self.names.keys(key) or self.modules.named(snake_case(key), Part.PRODUCTION))
 
     def _is_heeded(self, key: str) -> bool:
         """Read for more than a log, or named in a way that is not followed."""

@@ -35,7 +35,8 @@ class KeyedValues(Topic):
                 origins = next((each for each in passed if each.is_complete), origins)
             for value in () if is_vetted or self.intent.is_bad_on_purpose(node) else origins.known:
                 is_a_name = isinstance(value, str) and _may_name_a_field(value, key, rule)
-                if value not in (None, *drafts) and not is_a_name and not rule.allows(value):
+                is_spared = value in (None, *drafts) or (is_read and value == "")
+                if not is_spared and not is_a_name and not rule.allows(value):
                     yield Misfit(node, value, is_read)
 
     def misplaced(self, key: str, rule: Values) -> Iterator[Misfit]:

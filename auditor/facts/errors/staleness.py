@@ -115,9 +115,14 @@ class Staleness(Topic):
             is_wrong = use.is_emitted or (use.is_accepted and error.code is not None)
         return is_wrong and not (
             self.is_tolerated(use)
+            or (use.is_accepted and self._is_reported(use.node))
             or self.is_renumbered(code, use)
             or (error.code is None and self._is_withheld(code.value))
         )
+
+    def _is_reported(self, test: Node) -> bool:
+        """Whether a checker looks for it among modern peers, in order to complain of it."""
+        return self.intent.is_bad_on_purpose(test) and self.lanes.of(test) is not Lane.LEGACY
 
     @memoized(False)
     def _is_withheld(self, value: int) -> bool:

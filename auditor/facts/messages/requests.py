@@ -78,30 +78,39 @@ class Requests(Topic):
 
     def in_tests(self, methods: Sequence[str]) -> list[Request]:
         """From the files that post to a modern peer, or that lack a key which they need."""
-        texts = (*self.spec.modern_versions, *self.spec.modern.strings)
-        signs = {text.lower().encode() for text in texts}
-        probes = {each.encode() for each in self.spec.methods if each in self.spec.modern.strings}
-        keys = {key.lower().encode() for key in (self.spec.meta.required if self.spec.meta else ())}
+        near, writing = self._test_files()
 
-        verbs = (b"post", b"POST") if self.graph.library.takes_options else (b"post",)
+        def is_taken(node: Node) -> bool:
+            return self.modules.of(node).source in near and self._is_hopeful(node)
 
-        def is_near(source: Source) -> bool:
-            is_posting = any(map(source.has_word, verbs)) and not signs.isdisjoint(source.strings)
-            is_begun = not probes.isdisjoint(source.strings) or not keys.isdisjoint(source.strings)
-            return is_posting or (
-                is_begun and b"jsonrpc" in source.strings and not keys <= source.strings
-            )
-
-        literals = (each for m in methods for each in self.modules.strings(m, Part.TESTS, is_near))
-        sites = [site for each in literals for site in self.graph.uses(each)]
-        found = self._from([site for site in sites if self._is_hopeful(site.node)])
+        spelled = (self.modules.strings(each, Part.TESTS, writing.__contains__) for each in methods)
+        sites = [site for found in spelled for each in found for site in self.graph.uses(each)]
+        found = self._from([site for site in sites if is_taken(site.node)])
         built = self.mentions([site for site in sites if not self._is_hopeful(site.node)])
         for helper in places.functions_of(built):
             nodes = [each for each in built if places.function_of(each) is helper]
-            calls = filter(self._is_hopeful, self.graph.linker.callers(helper))
+            calls = filter(is_taken, self.graph.linker.callers(helper))
             for test in places.functions_of(islice(calls, _MOST_TESTS_OF_A_HELPER)):
                 found += self._sent_by(test, nodes, (helper,))
         return found
+
+    def _test_files(self) -> tuple[set[Source], set[Source]]:
+        """By their bytes: those whose requests are judged, and those that may build them."""
+        spec, tests = self.spec, self.modules.sources_of(Part.TESTS)
+        signs = {text.lower().encode() for text in (*spec.modern_versions, *spec.modern.strings)}
+        probes = {each.encode() for each in spec.methods if each in spec.modern.strings}
+        keys = {key.lower().encode() for key in (spec.meta.required if spec.meta else ())}
+        verbs = (b"post", b"POST") if self.graph.library.takes_options else (b"post",)
+
+        def is_lacking(source: Source) -> bool:
+            counts = {source.lowered.count(key) for key in keys & source.strings}
+            is_whole = keys <= source.strings and len(counts) < 2
+            return not is_whole and not source.strings.isdisjoint(probes | keys)
+
+        posting = {s for s in tests if signs & s.strings and any(map(s.has_word, verbs))}
+        lacking = set(filter(is_lacking, tests))
+        builders = (s for s in lacking | self.modules.read_with(lacking) if b"jsonrpc" in s.strings)
+        return posting | lacking, posting.union(builders)
 
     def _is_hopeful(self, node: Node) -> bool:
         return self.intent.expects_success(node) and not self.intent.is_meant_to_fail(node)
@@ -363,9 +372,10 @@ class Requests(Topic):
             calling = {each for each in importers if f"{name}(".encode() in each.searchable}
             for node in self.modules.named(name, part, calling.__contains__):
                 receiver = places.name_of(getattr(node, "base", None)).lower()
-                call = places.call_of(node)
-                if call and (receiver.endswith(receivers) or self.names.is_sdk_symbol(node)):
-                    found.append(call)
+                if receiver.endswith(receivers) or self.names.is_sdk_symbol(node):
+                    is_member = hasattr(node, "base")
+                    ends = [each.end for each in self.graph.uses(node)] if is_member else [node]
+                    found += filter(None, map(places.call_of, ends))
         return found
 
 

@@ -348,8 +348,6 @@ def _returned(trace: Trace, guard: Guard, value: Value) -> Iterator[tuple[Guard,
     """The value, or each part of a pair such as (result, error)."""
     for option, each in trace.options(value):
         within = trace.both(guard, option)
-        yield from (
-            ((within, part) for _, part in each.members)
-            if isinstance(each, Items)
-            else [(within, each)]
-        )
+        for part in [v for _, v in each.members] if isinstance(each, Items) else [each]:
+            trace.options(part)  # enters the call that gives it, and so makes its records
+            yield within, part

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct
 
@@ -83,7 +84,8 @@ class Shortfalls(Topic):
             if not rules or not self.names.writes(rules.mark):
                 continue
             missing = [name for name in rules.required if not self._is_named(name)]
-            for site in self._dispatch.served(method)[:1] if missing else ():
+            own = (s for s in self._dispatch.served(method) if s.is_single or not s.is_read)
+            for site in islice(own, 1) if missing else ():
                 yield Shortfall(site.node, method, missing)
 
     def _is_named(self, key: str) -> bool:

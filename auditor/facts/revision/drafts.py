@@ -163,6 +163,9 @@ class Drafts(Topic):
         name = places.name_of(container)
         if not container or (self.spec.meta and self.spec.meta.is_named_by(name)):
             return False
+        key = places.key_read_by(container)
+        if key and {"result", words_of(method)[-1]}.isdisjoint(words_of(key)):
+            return False  # it lies deeper, or in a record of the project's own making
         own = {method: True, rules.handshake: False}
         if asked := set(self.graph.about(container, partial(_asked, own))):
             return asked == {True}
@@ -251,9 +254,8 @@ class Drafts(Topic):
         focus = Focus(
             frozenset([key]), frozenset([read.node]), leads, lambda a: bool(a.presence[0])
         )
-        return self.intent.is_refusal(block) and bool(
-            self.graph.reaches(block[-1], focus, without_key)
-        )
+        is_refused = places.always_exits(block) and self.intent.is_refusal(block)
+        return is_refused and bool(self.graph.reaches(block[-1], focus, without_key))
 
 
 def _asked(methods: dict[str, bool], trace: Trace, value: Value) -> set[bool]:

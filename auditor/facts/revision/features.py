@@ -18,6 +18,8 @@ from auditor.graph.values import Symbol, Value
 from auditor.spec.model import Feature
 from auditor.workspace.modules import Part
 
+_MOST_SERVED_ALIKE = 4
+
 
 class FeatureUse(Struct, frozen=True):
     node: Node
@@ -142,12 +144,20 @@ class Features(Topic):
         """Whether a match leads to an error, or to nothing of its own."""
         if dispatch.role is not Role.COMPARED:
             return False
+        if self._lists_removals(dispatch):
+            return True
         is_true = not places.is_negative(dispatch.consumer)
         tested = [each for each in self.graph.uses(dispatch.consumer) if each.role is Role.TESTED]
         if not tested:
             return self.lanes.of(dispatch.node) is Lane.MODERN
         blocks = (places.consequences(each.node, is_true=is_true) for each in tested)
         return all(self.intent.is_refusal(block) if block else not is_true for block in blocks)
+
+    def _lists_removals(self, test: Site) -> bool:
+        """No one handler serves the methods of many removed features: such a list spots them."""
+        listed = set(() if test.is_single else self.graph.origins(test.operand).known)
+        gone = [f for f in self.spec.features.values() if listed & set(f.methods)]
+        return len(gone) > _MOST_SERVED_ALIKE and listed.isdisjoint(self.spec.methods)
 
     def _is_on_purpose(self, node: Node) -> bool:
         return self.intent.is_meant_to_fail(node) or self._requests.tries_out_peers(node)

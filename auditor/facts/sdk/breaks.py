@@ -6,6 +6,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.base.dependencies import releases, since
 from auditor.base.memo import memoized
@@ -141,21 +142,32 @@ class Breaks(Topic):
 
     @cached_property
     def _live(self) -> list[Use]:
-        return list(_earliest(use for use in self._all if not self._is_deliberate(use)))
+        live = _earliest(use for use in self._all if not self._is_deliberate(use))
+        return [replace(each, doubt=each.doubt or self._doubt(each)) for each in live]
+
+    def _doubt(self, use: Use) -> str:
+        """A suite that asks which release it has may leave a test out in any way."""
+        source, tests = self.modules.of(use.node).source, self.modules.inventory.tests
+        setting_up = self.modules.read_with([source]) if source.path in tests else ()
+        modules = self.modules.load(each for each in setting_up if each.path in tests)
+        is_asked = any(map(self._probes(use.rule.release).is_asked_in, modules))
+        return "the tests ask which release they have, and may leave this one out" * is_asked
 
     def _is_deliberate(self, use: Use) -> bool:
         row, probes = use.rule.row, self._probes(use.rule.release)
-        if use.is_silent and not row.feature:
-            is_field = row.is_rename and row.kind == "member"
-            if not is_field or members.reads_both(self.search, use):
-                return True  # it asks which release this is
+        is_field = row.is_rename and row.kind == "member"
+        if is_field and members.is_given_both(self.search, use):
+            return True
+        is_asked = use.is_silent and not row.feature
+        if is_asked and (not is_field or members.reads_both(self.search, use)):
+            return True  # it asks which release this is
         is_new_place = row.kind == "position" and row.is_mild and not row.rule
         return (
             (is_new_place and self.exposure(use) is Exposure.REQUIRED)
             or self._is_answered(use)
             or places.is_expected_to_fail(use.node)
             or bool(use.value and probes.depends_on_release(use.value))
-            or probes.is_avoided(use.node)
+            or any(map(probes.is_avoided, (use.node, *use.way)))
         )
 
     def _is_answered(self, use: Use) -> bool:
@@ -194,13 +206,15 @@ class Breaks(Topic):
         return Excuse.BRIDGED if self._is_bridged(use) else None
 
     def _is_bridged(self, use: Use) -> bool:
-        """Whether the release can only come with another SDK that puts the member back."""
+        """Whether the release comes with another SDK that puts the member back."""
         admitted = self.admitted(use)
         if not use.access or use.access.is_written or not admitted:
             return False
         needed = {self.releases.sdk_of(each) for each in admitted.reasons if not each.is_optional}
+        source = self.modules.of(use.node).source
+        imported = source.imported.union(*(e.imported for e in self.modules.read_with([source])))
         return any(
-            each.sdk in (*needed, *self._own)
+            (each.sdk in (*needed, *self._own) or each.package in imported)
             and use.rule.name in each.bridged.get(use.rule.owner, ())
             for each in self.search.catalog.releases
         )

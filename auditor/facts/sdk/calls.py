@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from auditor.base.words import quoted, snake_case
 from auditor.facts.sdk.search import Search, Use
 from auditor.graph import mentions, places
@@ -29,7 +31,8 @@ def misfit_calls(search: Search) -> Iterator[Use]:
             if rules := [each for kind in _KINDS for each in search.rules_for(kind, owners)]:
                 given = mentions.arguments(call, search.graph)
                 found = (use for rule in rules for use in _misfits(search, rule, call, given))
-                yield from {each.node: each for each in reversed(list(found))}.values()
+                for node, use in {each.node: each for each in reversed(list(found))}.items():
+                    yield replace(use, way=given.ways.get(node, ()))
 
 
 def wrong_sizes(search: Search) -> Iterator[Use]:

@@ -31,6 +31,7 @@ def _missing(search: Search, access: Access) -> Iterator[Use]:
     for rule in _one_of_each_feature(search.rules_for("member", owners, access.name)):
         is_harmless = access.is_written and not (rule.row.is_rename or rule.row.rule)
         is_asked = "." in rule.short_owner and mentions.is_class_tested(access.base)
+        is_asked |= rule.row.is_rename and mentions.is_no_model(access.base, search.graph)
         if not is_harmless and not is_asked:
             yield Use(rule, access.node, access=access)
 
@@ -50,13 +51,19 @@ def unknown_receivers(search: Search) -> Iterator[Use]:
                         yield Use(rule, access.node, access=access, doubt=doubt)
 
 
+def is_given_both(search: Search, use: Use) -> bool:
+    """Whether the old name goes to a lookup together with the new one."""
+    spellings = search.modules.of(use.node).spelling(use.rule.new)
+    is_passed = use.access and use.access.lookup and places.is_literal(use.node)
+    return bool(is_passed) and any(mentions.are_together(each, use.node) for each in spellings)
+
+
 def reads_both(search: Search, use: Use) -> bool:
     """Whether the lookup is one of two, and the other has the new spelling."""
     assert use.access
     module, new, node = search.modules.of(use.node), use.rule.new, use.access.node
     if use.access.lookup and places.is_literal(node):
-        beside = (each for each in module.spelling(new) if mentions.are_together(each, node))
-        return any(beside) or mentions.has_other_lookup(use.access)
+        return mentions.has_other_lookup(use.access)
     return any(
         places.scope_of(each.node) is places.scope_of(node)
         and places.name_of(each.base) == places.name_of(use.access.base)

@@ -30,6 +30,8 @@ class Use(Struct, frozen=True, eq=False):
     name: str = ""
     """Where the rule has none."""
     doubt: str = ""
+    way: tuple[Node, ...] = ()
+    """What takes an argument that is written elsewhere to its call."""
 
     @property
     def is_silent(self) -> bool:
