@@ -3,12 +3,26 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
+from msgspec import Struct
+
 from auditor.auditing.reporter import to_finding
+from auditor.base.dependencies import Dependency
 from auditor.base.finding import Finding, Severity
 from auditor.checks import CHECKS
 from auditor.facts import Facts
+from auditor.facts.context.era import Era
 from auditor.spec.model import Spec
 from auditor.workspace.modules import Modules
+
+
+class Standpoint(Struct, frozen=True):
+    """What an inquiry tells of the project, beside its findings."""
+
+    spec: Spec
+    era: Era
+    sdks: list[Dependency]
+    steps: int
+    """How many its migration has."""
 
 
 class Inquiry:
@@ -27,6 +41,12 @@ class Inquiry:
             for report in check(self.facts, self.spec)
         )
         return list(dict.fromkeys(found))
+
+    @property
+    def standpoint(self) -> Standpoint:
+        facts = self.facts
+        steps = sum(1 for _ in facts.migration.tasks())
+        return Standpoint(self.spec, facts.era, facts.releases.declared, steps)
 
     @property
     def is_idle(self) -> bool:

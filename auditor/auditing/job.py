@@ -4,11 +4,14 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
+from msgspec import Struct
+
 from auditor.auditing.identity import outside
-from auditor.auditing.inquiry import Inquiry, pooled
+from auditor.auditing.inquiry import Inquiry, Standpoint, pooled
 from auditor.auditing.selection import Selection
 from auditor.auditing.suppressions import Suppression, find_suppressions
 from auditor.base.finding import Finding, Severity
+from auditor.base.memo import forget_scopes
 from auditor.base.source import Source
 from auditor.spec.choice import Choice
 from auditor.spec.model import Spec
@@ -17,6 +20,15 @@ from auditor.workspace.inventory import Inventory
 from auditor.workspace.modules import Modules
 from auditor.workspace.parsing.trees import Trees
 from auditor.workspace.signs import documents_of, has_sign
+
+
+class Digest(Struct, frozen=True):
+    """All that outlives a job's trees."""
+
+    found: list[Finding]
+    comments: list[Suppression]
+    standpoints: list[Standpoint]
+    speaks: bool
 
 
 class Job:
@@ -44,7 +56,7 @@ class Job:
     @cached_property
     def is_named(self) -> bool:
         own = self.inventory.own
-        documents = (each.path for spec in self.choice.chosen for each in documents_of(own, spec))
+        documents = (each.path for spec in self.choice.chosen for each in self._documents(spec))
         paths = chain(own.sources, self.inventory.manifests, own.problems, documents)
         return any(map(self.covers, paths))
 
@@ -68,10 +80,13 @@ class Job:
         """Judged by bytes alone."""
         files = (*self.inventory.manifests.values(), *self.inventory.sources.values())
         is_declared = bool(self.choice.spoken(self.settings.speaks, spec))
-        return is_declared or has_sign(files, spec) or bool(documents_of(self.inventory.own, spec))
+        return is_declared or has_sign(files, spec) or bool(self._documents(spec))
+
+    def _documents(self, spec: Spec) -> list[Source]:
+        return documents_of(self.inventory.own, spec)
 
     def _inquiry(self, spec: Spec) -> Inquiry:
-        modules, documents = self.modules, documents_of(self.inventory.own, spec)
+        modules, documents = self.modules, self._documents(spec)
         is_unseen = spec.stated_signs and not modules.is_spoken and self.may_speak(spec)
         if documents or is_unseen or spec is not self.choice.chosen[0]:
             modules = modules.beside(documents)
@@ -86,9 +101,27 @@ class Job:
         return {k: v for each in self.inquiries for k, v in each.facts.modules.sources.items()}
 
     @cached_property
-    def found(self) -> list[Finding]:
+    def digest(self) -> Digest:
         own = filter(None, map(self._own_part, pooled(self.inquiries)))
-        return [each for each in own if self.selection.has(each.check, each.rule)]
+        found = [each for each in own if self.selection.has(each.check, each.rule)]
+        has_error = any(each.severity is Severity.ERROR for each in found)
+        return Digest(
+            found,
+            find_suppressions(self.modules, self.sources.values()),
+            [each.standpoint for each in self.inquiries],
+            has_error or any(each.facts.is_spoken_in_code for each in self.inquiries),
+        )
+
+    def finish(self) -> int:
+        """Keeps the digest, lets go of the trees and facts, and gives the size of their files.
+
+        Whatever asks for those again has them made anew.
+        """
+        _ = self.digest
+        modules: Modules | None = vars(self).pop("modules", None)
+        vars(self).pop("inquiries", None)
+        forget_scopes()
+        return modules.loaded_bytes if modules else 0
 
     def _own_part(self, finding: Finding) -> Finding | None:
         """That its tests bear on a fault in borrowed code does not make the fault its own."""
@@ -97,12 +130,3 @@ class Job:
             return outside(finding, borrowed, is_accepted=False)
         causes = (each for each in finding.related if each.path not in tests)
         return finding if any(p.path not in borrowed for p in (finding.place, *causes)) else None
-
-    @cached_property
-    def comments(self) -> list[Suppression]:
-        return find_suppressions(self.modules, self.sources.values())
-
-    @property
-    def speaks(self) -> bool:
-        has_error = any(each.severity is Severity.ERROR for each in self.found)
-        return has_error or any(each.facts.is_spoken_in_code for each in self.inquiries)

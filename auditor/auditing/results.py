@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from auditor.auditing.identity import moved, order
-from auditor.auditing.inquiry import Inquiry
+from auditor.auditing.inquiry import Standpoint
 from auditor.auditing.job import Job
 from auditor.auditing.survey import Outcome, Survey
 from auditor.base.finding import Finding, Result, Severity, Standing, Verdict
@@ -23,8 +23,8 @@ def result_of(
     findings = [_displayed(f, o.job, from_repository) for o in outcomes for f in o.findings]
     shown = [each for each in outcomes if each.findings or _has_own_input(each.job)]
     jobs = [each.job for each in shown]
-    inquiries = [each for job in jobs for each in job.inquiries]
-    verdicts = _verdicts(inquiries) or (_verdict(surveys[0].specs[0], Era()),)
+    standpoints = [each for job in jobs for each in job.digest.standpoints]
+    verdicts = _verdicts(standpoints) or (_verdict(surveys[0].specs[0], Era()),)
     return Result(
         protocol=verdicts[0].protocol,
         revision=verdicts[0].revision,
@@ -41,32 +41,32 @@ def result_of(
         _files_by_language=_files_by_language(jobs),
         _remarks=tuple(dict.fromkeys(_remarks(surveys, jobs))),
         _checks_left_out=max((len(CHECK_NAMES) - len(j.selection.checks) for j in jobs), default=0),
-        _steps=sum(1 for each in inquiries for _ in each.facts.migration.tasks()),
+        _steps=sum(each.steps for each in standpoints),
     )
 
 
 def standing_of(outcome: Outcome) -> Standing:
     job, counts = outcome.job, Counter(each.severity for each in outcome.findings)
-    ranges = (each.facts.releases.declared for each in job.inquiries)
+    ranges = (each.sdks for each in job.digest.standpoints)
     needed = (d for each in ranges for d in [d for d in each if not d.is_optional] or each)
     return Standing(
         path=_label(job),
         name=job.inventory.own.name,
         version=job.project.version,
-        verdicts=_verdicts(job.inquiries),
+        verdicts=_verdicts(job.digest.standpoints),
         sdks=tuple(dict.fromkeys(each.text for each in needed)),
         errors=counts[Severity.ERROR],
         warnings=counts[Severity.WARNING],
     )
 
 
-def _verdicts(inquiries: Sequence[Inquiry]) -> tuple[Verdict, ...]:
+def _verdicts(standpoints: Sequence[Standpoint]) -> tuple[Verdict, ...]:
     """One a protocol, with the newest revision that it is judged by."""
     eras: dict[str, Era] = {}
-    for each in sorted(inquiries, key=lambda each: each.spec.protocol != DEFAULT_PROTOCOL):
-        seen, own = eras.get(each.spec.protocol, Era()), each.facts.era
+    for each in sorted(standpoints, key=lambda each: each.spec.protocol != DEFAULT_PROTOCOL):
+        seen, own = eras.get(each.spec.protocol, Era()), each.era
         eras[each.spec.protocol] = Era(seen.modern or own.modern, seen.legacy or own.legacy)
-    specs = sorted((each.spec for each in inquiries), key=lambda each: each.revision)
+    specs = sorted((each.spec for each in standpoints), key=lambda each: each.revision)
     newest = {each.protocol: each for each in specs}
     return tuple(_verdict(newest[protocol], era) for protocol, era in eras.items())
 
@@ -90,7 +90,7 @@ def _by_path(outcomes: Sequence[Outcome]) -> Iterator[Standing]:
         rows = list(map(standing_of, group))
         yield replace(
             rows[0],
-            verdicts=_verdicts([inquiry for each in group for inquiry in each.job.inquiries]),
+            verdicts=_verdicts([point for each in group for point in each.job.digest.standpoints]),
             sdks=tuple(sdk for each in rows for sdk in each.sdks),
             errors=sum(each.errors for each in rows),
             warnings=sum(each.warnings for each in rows),

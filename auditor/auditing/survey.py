@@ -1,5 +1,6 @@
 """The audit of all the projects in one set of files, with each cause reported once."""
 
+import gc
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -26,6 +27,8 @@ from auditor.workspace.parsing.trees import Trees
 from auditor.workspace.projects import Project, find_projects
 from auditor.workspace.settings import Settings
 from auditor.workspace.signs import has_sign
+
+_BYTES_WORTH_COLLECTING = 3_000_000
 
 
 class Outcome(Struct, frozen=True):
@@ -81,15 +84,18 @@ class Survey:
         ]
         return changed
 
-    def run(self, *, use_baseline: bool = True) -> list[Outcome]:
-        jobs = [job for job in self.jobs if not job.project.is_installed or job.speaks]
-        used = {_key(job, each) for job in jobs for each in job.comments if _is_used(job, each)}
-        found = _merged({job: [*job.found, *_idle_comments(job, used)] for job in jobs})
+    def run(self, *, use_baseline: bool = True, keep_facts: bool = False) -> list[Outcome]:
+        if not keep_facts:
+            self._digest_in_turn()
+        jobs = [job for job in self.jobs if not job.project.is_installed or job.digest.speaks]
+        comments = ((job, each) for job in jobs for each in job.digest.comments)
+        used = {_key(job, each) for job, each in comments if _is_used(job, each)}
+        found = _merged({job: [*job.digest.found, *_idle_comments(job, used)] for job in jobs})
         read = cache(read_baseline)
         outcomes, matched, judged = [], set[Entry](), set[Entry]()
         for job in jobs:
             live, suppressed = _sifted(
-                job, found[job], partial(unsuppressed, comments=job.comments)
+                job, found[job], partial(unsuppressed, comments=job.digest.comments)
             )
             live, baselined = list(numbered(live)), 0
             if use_baseline and job.settings.baseline:
@@ -102,6 +108,16 @@ class Survey:
             outcomes.append(Outcome(job, asked, suppressed, baselined))
         gone = len(judged - matched)
         return [structs.replace(o, unmatched_in_baseline=gone) for o in outcomes[:1]] + outcomes[1:]
+
+    def _digest_in_turn(self) -> None:
+        """All but the largest, so that memory grows with that one and not with their sum."""
+        released = 0
+        for job in sorted(self.jobs, key=lambda each: len(each.inventory.sources))[:-1]:
+            released += job.finish()
+            if released > _BYTES_WORTH_COLLECTING and not gc.isenabled():
+                released = 0
+                gc.collect()  # a tree is full of cycles
+                gc.freeze()  # what is left lasts for the run
 
     def _speaking(self, installed: Sequence[Project]) -> Iterator[Contents]:
         """One at a time, since most of an environment is large and has nothing to do with us."""
@@ -136,14 +152,14 @@ def _key(job: Job, comment: Suppression) -> tuple[str, int, str]:
 
 
 def _is_used(job: Job, comment: Suppression) -> bool:
-    return any(map(comment.covers, job.found))
+    return any(map(comment.covers, job.digest.found))
 
 
 def _idle_comments(job: Job, used: set[tuple[str, int, str]]) -> list[Finding]:
     """A comment may be there for the sake of another project that reads its file."""
     if UNUSED_SUPPRESSION not in job.selection.checks:
         return []
-    own = (each for each in job.comments if each.place.path not in job.inventory.borrowed)
+    own = (each for each in job.digest.comments if each.place.path not in job.inventory.borrowed)
     if not (idle := [each for each in own if _key(job, each) not in used]):
         return []
     choice = job.choice

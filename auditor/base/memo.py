@@ -1,9 +1,11 @@
 from collections.abc import Callable, Hashable
-from functools import wraps
+from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _MOST_NESTED = 60
+_SCOPES_KEPT = 2048
+_forgetters: list[Callable[[], None]] = []
 
 
 def memoized(unknown: object) -> Callable[[_Method], _Method]:
@@ -35,3 +37,16 @@ def memoized(unknown: object) -> Callable[[_Method], _Method]:
         return cast(_Method, remember)
 
     return decorate
+
+
+def per_scope(function: _Method) -> _Method:
+    """Remember what a function finds in the scopes that it was last asked about."""
+    remembering = lru_cache(_SCOPES_KEPT)(function)
+    _forgetters.append(remembering.cache_clear)
+    return cast(_Method, remembering)
+
+
+def forget_scopes() -> None:
+    """A scope that is remembered keeps its whole tree alive."""
+    for forget in _forgetters:
+        forget()

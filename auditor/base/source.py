@@ -6,7 +6,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from copy import copy
 from functools import cached_property, lru_cache
 from itertools import accumulate, takewhile
 from string import ascii_letters, digits
@@ -33,6 +32,7 @@ _LONGEST_WRITTEN_LINES = 500
 class Source:
     """As it stands, a file of data. Each language has a subclass for its code."""
 
+    __slots__ = ("__dict__", "path")  # so that twins can share all else
     is_code = False
 
     def __init__(self, path: str, data: bytes) -> None:
@@ -40,9 +40,9 @@ class Source:
         self.data = data
 
     def at(self, path: str) -> "Source":
-        """The same file under another path, with all that has been worked out about it."""
-        twin = copy(self)
-        twin.path = path
+        """The same file under another path. What is worked out about one serves both."""
+        twin = type(self)(path, self.data)
+        twin.__dict__ = self.__dict__
         return twin
 
     @cached_property
@@ -117,7 +117,7 @@ class Source:
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.lines)]
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
 
     def path_at(self, offset: int) -> str:
         """The file that this part was written in, which in a bundle is another."""
@@ -137,7 +137,7 @@ class Source:
             end_line=end_line,
             end_column=end_column,
             message=message,
-            excerpt=self.lines[line - 1],
+            excerpt=self.text[self._line_starts[line - 1] : self._line_starts[line] - 1],
         )
 
 

@@ -82,6 +82,8 @@ class Guards(Generic[Test]):
             return other
         if other == ALWAYS:
             return one
+        if known := self._conjunctions.get((one, other) if one < other else (other, one)):
+            return known
         self._allowed = self.steps + _LARGEST_STEP
         try:
             return self._both(one, other)
@@ -103,8 +105,7 @@ class Guards(Generic[Test]):
             self.steps += 1
             if self.steps > self._allowed:
                 raise _TooLargeError
-            top = max(self._nodes[abs(one)][0], self._nodes[abs(other)][0])
-            (low, high), (other_low, other_high) = self._split(one, top), self._split(other, top)
+            top, low, high, other_low, other_high = self._split(one, other)
             known = self._node(top, self._both(low, other_low), self._both(high, other_high))
             self._conjunctions[pair] = known
         return known
@@ -118,13 +119,23 @@ class Guards(Generic[Test]):
                 continue
             if ALWAYS in (one, other) or one == other:
                 return True
-            top = max(self._nodes[abs(one)][0], self._nodes[abs(other)][0])
-            pending += zip(self._split(one, top), self._split(other, top), strict=True)
+            _, low, high, other_low, other_high = self._split(one, other)
+            pending += (low, other_low), (high, other_high)
         return bool(pending)
 
-    def _split(self, guard: Guard, atom: int) -> tuple[Guard, Guard]:
-        top, low, high = self._nodes[abs(guard)]
-        return (guard, guard) if top != atom else (low, high) if guard > 0 else (-low, -high)
+    def _split(self, one: Guard, other: Guard) -> tuple[int, Guard, Guard, Guard, Guard]:
+        """The latest atom of the two, and what is left of each where that fails and holds."""
+        top, low, high = self._nodes[abs(one)]
+        other_top, other_low, other_high = self._nodes[abs(other)]
+        if one < 0:
+            low, high = -low, -high
+        if other < 0:
+            other_low, other_high = -other_low, -other_high
+        if top > other_top:
+            return top, low, high, other, other
+        if top < other_top:
+            return other_top, one, one, other_low, other_high
+        return top, low, high, other_low, other_high
 
     def either(self, guards: Iterable[Guard]) -> Guard:
         none = ALWAYS
@@ -144,6 +155,8 @@ class Guards(Generic[Test]):
 
         Unless `is_exact`, it is asked whether an effect on the path shows on the other.
         """
+        if path is other:
+            return ALWAYS
         tests, others, forgotten = [], set(), maxsize
         while path is not other:
             if other.before and other.length > path.length:

@@ -83,13 +83,17 @@ def are_together(one: ir.Syntax, other: ir.Syntax) -> bool:
 def has_other_lookup(access: Access) -> bool:
     """Whether the helper that is given the name also tries one that it was not given there."""
     scope = nav.scope_of(access.lookup or access.node)
-    keys = {
-        ir.name_of(key) or key
+    lookups = (each for each in nav.within(scope) if getattr(each, "is_attribute", False))
+    keys = [each.children()[isinstance(each, ir.Get)] for each in lookups]
+    names = {ir.name_of(key) or key for key in keys if not isinstance(key, ir.Literal)}
+    looped = (
+        each.value.operands[0]
         for each in nav.within(scope)
-        if getattr(each, "is_attribute", False)
-        if not isinstance(key := each.children()[isinstance(each, ir.Get)], ir.Literal)
-    }
-    return len(keys) > 1
+        if isinstance(each, ir.Bind) and isinstance(each.value, ir.Operation)
+        if each.name in names and each.value.operator == "each"
+    )
+    tried = (each for row in looped for each in getattr(row, "items", ()))
+    return len(names) > 1 or sum(not isinstance(each, ir.Literal) for each in tried) > 1
 
 
 def calls(module: Module, names: Collection[str]) -> Iterator[ir.Call]:
@@ -227,7 +231,8 @@ def type_arguments(node: ir.Syntax) -> list[ir.Syntax]:
 
 def demands(module: Module) -> Iterator[tuple[ir.Syntax, ir.Syntax, int]]:
     """Where a value must have so many members: the place, the value and their number."""
-    for node in nav.walk(module.tree):
+    indexes = (each.parent for found in module.numbers.values() for each in found)
+    for node in (*module.unpackings, *indexes):
         match node:
             case ir.Bind(size=size, value=value) if size and value:
                 yield node, value, size

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import takewhile
 
+from auditor.base.memo import per_scope
 from auditor.graph.uses import Role, Site
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
@@ -28,7 +28,6 @@ Call = ir.Call
 Import = ir.Import
 
 _HELPER_SIZE = 250
-_SCOPES_KEPT = 512
 _CAPTIONS = ("id", "ids", "reason")
 
 
@@ -125,12 +124,12 @@ def call_of(callee: Node) -> ir.Call | None:
     return callee.parent if isinstance(callee.parent, ir.Call) and nav.is_callee(callee) else None
 
 
-@lru_cache(maxsize=_SCOPES_KEPT)
+@per_scope
 def calls_in(scope: Scope) -> list[ir.Call]:
     return list(nav.find(ir.Call, *scope.body))
 
 
-@lru_cache(maxsize=_SCOPES_KEPT)
+@per_scope
 def comparisons_in(scope: Scope) -> list[ir.Compare]:
     return list(nav.find(ir.Compare, *scope.body))
 
@@ -383,7 +382,7 @@ def raises(block: Iterable[Node]) -> bool:
     return any(each.kind == "raise" for each in nav.find(ir.Exit, *block))
 
 
-@lru_cache(maxsize=_SCOPES_KEPT)
+@per_scope
 def claims_in(scope: Scope) -> list[Node]:
     """What it asserts."""
     return [each.test for each in nav.find(ir.Assert, scope)]
@@ -394,7 +393,7 @@ def claims_about(node: Node) -> Collection[Node]:
     return _claims_by_statement(scope_of(node)).get(statement_around(node), ())
 
 
-@lru_cache(maxsize=_SCOPES_KEPT)
+@per_scope
 def _claims_by_statement(scope: Scope) -> dict[Node, set[Node]]:
     found: dict[Node, set[Node]] = {}
     later: dict[int, set[Node]] = defaultdict(set)
@@ -478,7 +477,7 @@ def is_literal(node: Node) -> bool:
     return isinstance(node, ir.Literal) and not isinstance(node.value, bool | None)
 
 
-@lru_cache(maxsize=_SCOPES_KEPT)
+@per_scope
 def words_in(scope: Node) -> tuple[set[str], set[str]]:
     """The names that it reads, and its texts."""
     nodes = list(nav.walk(scope))

@@ -115,7 +115,19 @@ class Probes:
             if any(map(self._is_installed, imports)):
                 return True
         is_caught = self._catches(attempt.handlers, self._library.misfit_errors)
-        return is_caught and any(self._replaces(tried, each) for each in fallback)
+        return is_caught and (
+            any(self._replaces(tried, each) for each in fallback) or self._tries_again(attempt)
+        )
+
+    def _tries_again(self, attempt: ir.Try) -> bool:
+        """Whether a handler for a misfit alone makes the same call in another way."""
+        tried = set(map(ir.name_of, nav.find(ir.Call, *attempt.body)))
+        return any(
+            {*map(ir.name_of, each.caught)} <= {*self._library.misfit_errors}
+            and each.caught
+            and not tried.isdisjoint(map(ir.name_of, nav.find(ir.Call, *each.body)))
+            for each in attempt.handlers
+        )
 
     @memoized(False)
     def _gives_way(self, attempt: ir.Try) -> bool:
@@ -136,17 +148,17 @@ class Probes:
 
     def _does_without(self, failing: ir.Syntax) -> bool:
         """Whether another path serves the release, or all that is lost has no successor."""
-        if isinstance(failing, ir.Import) and is_only_tested(failing, self._graph):
-            return True
         attempt, module = nav.enclosing(failing, ir.Try), self._modules.of(failing)
         assert attempt
+        own = [each for each in nav.walk(*attempt.body) if isinstance(each, ir.Import)]
+        if all(is_only_tested(each, self._graph) for each in own):
+            return True  # no object is of a class that is gone
         files = (module, *self._modules.importers_of(module.source.path))
         imports = (each for file in files for each in file.imports if self._is_installed(each))
         others = [each for each in imports if not nav.is_within(each, attempt)]
         new = self._broken[failing]
         if any(each.member in self._added or each.member == new for each in others):
             return True
-        own = [each for each in nav.walk(*attempt.body) if isinstance(each, ir.Import)]
         return bool(others) and all(self._broken.get(each) == "" for each in own)
 
     def _replaces(self, nodes: Sequence[ir.Syntax], failing: ir.Syntax) -> bool:

@@ -1,5 +1,6 @@
 """One function as it may run: its calls and its records, each under a guard."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from sys import maxsize
 
@@ -50,6 +51,8 @@ class Trace:
     def __init__(self, run: Statements, root: ir.Scope | None = None) -> None:
         self._run = run
         self._assumed: dict[tuple[Given, ...], Callable[[Guard], Guard]] = {}
+        self._meetings_with: dict[Value, list[Event]] = defaultdict(list)
+        self._indexed = 0
         self.root = root
         self.guards, self.both = run.guards, run.both
         if root:
@@ -65,6 +68,14 @@ class Trace:
         while node not in seen and node.parent and _is_part(node):
             node = node.parent
         return seen.get(node, NEVER)
+
+    def meetings_with(self, marked: Value) -> list[Event]:
+        """Those whose value it is, or is a part of."""
+        fresh, self._indexed = self.meetings[self._indexed :], len(self.meetings)
+        for meeting in (each for each in fresh if each.value.is_marked):
+            for source in provenance(meeting.value):
+                self._meetings_with[source].append(meeting)
+        return self._meetings_with[marked]
 
     def value_at(self, node: ir.Syntax) -> Value:
         return self._run.value_at(node)

@@ -4,6 +4,7 @@ A class and its instances are one type. What lies outside the project goes by it
 `()` after it for what it returns, and `@` for a function that it decorates.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol
 
@@ -18,6 +19,7 @@ from auditor.syntax import navigation as nav
 
 LIST, RECORD = "[]", "{}"
 _DEEPEST = 12
+_MOST_TYPES = 64
 
 
 class Held(Struct, frozen=True):
@@ -31,6 +33,8 @@ Type = str | ir.Class | ir.Function | Namespace | Held
 
 
 class Libraries(Protocol):
+    packages: list[str]
+
     def canonical(self, path: str) -> str:
         """The one path by which a symbol with several is known."""
 
@@ -47,7 +51,18 @@ class Types:
     @memoized(())
     def of(self, node: ir.Syntax | None) -> tuple[Type, ...]:
         """Every type that it may have. Empty where nothing is known."""
-        return tuple(dict.fromkeys(self._inferred(node))) if node else ()
+        found = tuple(dict.fromkeys(self._inferred(node))) if node else ()
+        if len(found) > _MOST_TYPES:  # as in records of records that many functions pass around
+            return tuple(sorted(found, key=self._remoteness)[:_MOST_TYPES])
+        return found
+
+    def _remoteness(self, kind: Type) -> tuple[bool, int]:
+        """Whether it is of no library in the table, and in how many collections it lies."""
+        depth = 0
+        while isinstance(kind, Held):
+            kind, depth = kind.member, depth + 1
+        is_known = not isinstance(kind, str) or kind.partition(".")[0] in self._libraries.packages
+        return not is_known, depth
 
     def symbols(self, node: ir.Syntax | None) -> list[str]:
         return [each for each in self.of(node) if isinstance(each, str)]
@@ -270,16 +285,20 @@ class Types:
             return [Held(t, at) for at, part in enumerate(parts) for t in self.of(part)]
         return []
 
+    @memoized({})
+    def _class_tests(self, scope: ir.Scope) -> dict[str, list[ir.Operation]]:
+        """By the name of what is tested."""
+        found = defaultdict(list)
+        for test in self._modules.of(scope).class_tests:
+            if scope.start <= test.start < scope.end and nav.scope_of(test) is scope:
+                found[ir.name_of(test.operands[0])].append(test)
+        return found
+
     def _narrowed(self, node: ir.Syntax, found: list[Type]) -> list[Type]:
         """A test of its class on the way here tells best, and one elsewhere better than nothing."""
-        alike = self._modules.of(node).named_like(node)
-        tests = [
-            test
-            for each in alike
-            if isinstance(test := each.parent, ir.Operation) and test.operator == "instance-of"
-            if test.operands[0] is each and each is not node
-            if nav.scope_of(each) is nav.scope_of(node)
-        ]
+        known = self._class_tests(nav.scope_of(node)).get(ir.name_of(node), ())
+        alike = self._modules.of(node).named_like(node) if known else ()
+        tests = [e for e in known if e.operands[0] is not node and e.operands[0] in alike]
         if not tests:
             return found
 

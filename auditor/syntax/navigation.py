@@ -1,10 +1,10 @@
 """Getting about in a linked tree."""
 
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from itertools import takewhile
 from typing import TypeVar
 
+from auditor.base.memo import per_scope
 from auditor.syntax import ir
 
 N = TypeVar("N", bound=ir.Node)
@@ -33,9 +33,9 @@ def within(scope: ir.Scope) -> Iterator[ir.Syntax]:
             pending += reversed(node.children())
 
 
-@lru_cache(maxsize=4096)
-def size(function: ir.Function) -> int:
-    return sum(1 for _ in walk(*function.body))
+@per_scope
+def size(scope: ir.Scope) -> int:
+    return sum(1 for _ in walk(*scope.body))
 
 
 def is_wrapper(function: ir.Function) -> bool:
@@ -70,14 +70,17 @@ def path_of(node: ir.Syntax) -> str:
 
 def scope_of(node: ir.Syntax) -> ir.Scope:
     """Decorators, defaults and bases are evaluated outside the definition that they belong to."""
-    for child, parent in ancestry(node):
-        if isinstance(parent, ir.Function):
-            is_default = child is not node and isinstance(child, ir.Parameter)
+    child = node
+    while parent := child.parent:
+        if type(parent) is ir.Function:
+            is_default = child is not node and type(child) is ir.Parameter
             if not is_default and child not in parent.decorators:
                 return parent
-        elif isinstance(parent, ir.Class) and child not in (*parent.decorators, *parent.bases):
+        elif type(parent) is ir.Class and child not in (*parent.decorators, *parent.bases):
             return parent
-    return file_of(node)
+        child = parent
+    assert isinstance(child, ir.File)
+    return child
 
 
 def is_within(node: ir.Syntax, outer: ir.Syntax) -> bool:
@@ -144,6 +147,7 @@ def arguments_of(call: ir.Call, function: ir.Function) -> dict[ir.Parameter, ir.
     return given | {each: named[each.name] for each in explicit if each.name in named}
 
 
+@per_scope
 def returns(function: ir.Function) -> list[ir.Syntax]:
     exits = (node for node in within(function) if isinstance(node, ir.Exit))
     return [node.value for node in exits if node.value and node.kind in ("return", "yield")]

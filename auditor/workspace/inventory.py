@@ -52,10 +52,11 @@ class Inventory:
         found = self._neighbours.locate(member, dotted, whole, level)
         return path if found and (path := self._local(found)) in self.sources else None
 
+    @memoized([])
     def imported_by(self, path: str) -> list[str]:
         """Judged by its bytes."""
-        found = map(self._local, self._neighbours.imported_by(self._whole[path]))
-        return [each for each in found if each in self.sources]
+        found = self._neighbours.imported_by(self._whole[path]) if path in self._whole else ()
+        return [each for each in map(self._local, found) if each in self.sources]
 
     def provides(self, package: str) -> bool:
         """Whether it is the project itself, or the one that this is a part of."""

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from operator import attrgetter
 
+from auditor.base.memo import memoized
 from auditor.base.source import Source
 from auditor.syntax import ir
 
@@ -21,6 +22,8 @@ class Module:
         self.imports: list[ir.Import] = []
         self.stores: list[ir.Bind] = []
         """The assignments to an attribute."""
+        self.unpackings: list[ir.Bind] = []
+        self.class_tests: list[ir.Operation] = []
         self._bindings: dict[int, list[ir.Binding]] = defaultdict(list)
         tree.path = source.path
         self._link()
@@ -41,6 +44,8 @@ class Module:
             if type(parent) is ir.Bind:
                 if type(parent.target) is ir.Name:
                     bindings[parent.target.variable].append(parent)
+                    if parent.size:
+                        self.unpackings.append(parent)
                 elif type(parent.target) is ir.Get and parent.target.is_attribute:
                     self.stores.append(parent)
             elif type(parent) is ir.Parameter:
@@ -52,8 +57,11 @@ class Module:
                 bindings[parent.variable].append(parent)
                 names[parent.member].append(parent)
                 self.imports.append(parent)
-            elif type(parent) is ir.Operation and parent.spelled:
-                names[parent.spelled].append(parent)
+            elif type(parent) is ir.Operation:
+                if parent.spelled:
+                    names[parent.spelled].append(parent)
+                elif parent.operator == "instance-of":
+                    self.class_tests.append(parent)
 
     def _index_literal(self, node: ir.Literal, parent: ir.Syntax) -> None:
         value = node.value
@@ -75,9 +83,20 @@ class Module:
 
     def named_like(self, target: ir.Syntax) -> list[ir.Syntax]:
         """The reads of the same variable, and of attributes of the same name."""
-        variable = getattr(target, "variable", None)
-        named = self.names.get(ir.name_of(target), ())
-        return [each for each in named if getattr(each, "variable", variable) == variable]
+        return self._alike(ir.name_of(target), getattr(target, "variable", None))
+
+    @memoized([])
+    def _alike(self, name: str, variable: int | None) -> list[ir.Syntax]:
+        by_variable = self._by_variable(name)
+        found = by_variable.get(variable, []) + by_variable.get(None, []) * (variable is not None)
+        return [each for _, each in sorted(found)]
+
+    @memoized({})
+    def _by_variable(self, name: str) -> dict[int | None, list[tuple[int, ir.Syntax]]]:
+        found = defaultdict(list)
+        for at, each in enumerate(self.names.get(name, ())):
+            found[getattr(each, "variable", None)].append((at, each))
+        return found
 
     def bindings(self, variable: int) -> list[ir.Binding]:
         """In the order in which they are written."""

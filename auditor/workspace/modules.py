@@ -61,6 +61,10 @@ class Modules:
         other._loaded, other._failed = self._loaded, self._failed
         return other
 
+    @property
+    def loaded_bytes(self) -> int:
+        return sum(len(each.source.data) for each in self._loaded.values())
+
     def of(self, node: ir.Syntax) -> Module:
         return self._loaded[path_of(node)]
 
@@ -128,6 +132,7 @@ class Modules:
         found = (nodes for m in modules for text, nodes in m.strings.items() if word in text)
         return [node for nodes in found for node in nodes]
 
+    @memoized([])
     def numbers(self, wanted: range, part: Part) -> list[ir.Literal]:
         """The literals with one of the values, as a number or as its digits in a string."""
         modules = self.where(lambda source: source.may_hold_number(wanted), part)
@@ -170,6 +175,13 @@ class Modules:
         """The production files that seem to define a function of that name."""
         mentioning = self._words[Part.PRODUCTION].holding(name.encode())
         return [source for source in mentioning if self.language.may_define(source, name)]
+
+    @memoized([])
+    def users_of(self, path: str) -> list[Source]:
+        """The production files that seem to import this one. Nothing is parsed."""
+        word = (self.language.module_word(path) or basename(dirname(path))).encode()
+        mentioning = self._words[Part.PRODUCTION].holding(word)
+        return [each for each in mentioning if path in self.inventory.imported_by(each.path)]
 
     @memoized([])
     def importers_of(self, path: str) -> list[Module]:

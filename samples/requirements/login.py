@@ -17,3 +17,7 @@ def callback(url, query, state):
     if query["state"] != state:
         raise PermissionError
     return httpx.post(url, data={"grant_type": "authorization_code", "code": code})
+
+
+def list_tools(send):
+    return send("tools/list", {})

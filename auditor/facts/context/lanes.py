@@ -136,10 +136,9 @@ class Lanes:
         calls = (call for each in callers for call in places.calls_in(each))
         callees = (each for call in calls for each in self._graph.functions_at(call.callee))
         unit = places.scopes_around(node)[-1].name.encode()
-        importers = modules.importers_of(places.path_of(node))
-        users = (each.tree for each in importers if each.source.has_word(unit))
-        near: Iterable[Node] = chain(callers, users, callees)
-        return self._modern_paths.isdisjoint(map(places.path_of, near))
+        users = (s.path for s in modules.users_of(places.path_of(node)) if s.has_word(unit))
+        near = chain(map(places.path_of, callers), users, map(places.path_of, callees))
+        return self._modern_paths.isdisjoint(near)
 
     @cached_property
     def _modern_paths(self) -> set[str]:

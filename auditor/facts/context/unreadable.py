@@ -1,7 +1,10 @@
 """Which files may matter, judged by their bytes, and which of those could not be analysed."""
 
+from posixpath import dirname
+
 from msgspec import Struct
 
+from auditor.base.dependencies import Need
 from auditor.base.source import Source
 from auditor.spec.model import Spec
 from auditor.workspace.discovery.files import DATA_SUFFIXES
@@ -28,7 +31,7 @@ def relevant_modules(modules: Modules, spec: Spec) -> list[Module]:
 
 
 def find_unreadable(modules: Modules, spec: Spec) -> list[Unreadable]:
-    """A manifest matters where it names an SDK."""
+    """A manifest matters where it names an SDK, unless it is a script that a list overrules."""
     manifest = modules.inventory.manifest
     found = [
         Unreadable(path, problem.line, problem.cause, not path.endswith(DATA_SUFFIXES))
@@ -39,8 +42,12 @@ def find_unreadable(modules: Modules, spec: Spec) -> list[Unreadable]:
         is_named = words and any(_names(words, name) for name in spec.sdks)
         if is_named and path not in modules.problems:
             found.append(Unreadable(path, problem.line, problem.cause, True))
-    for each in manifest.declared.dependencies:
-        if each.problem and each.name in spec.sdks:
+    declared = [each for each in manifest.declared.dependencies if each.name in spec.sdks]
+    required = (each for each in declared if each.need is Need.REQUIRED and not each.problem)
+    settled = {(dirname(each.source.path), each.name) for each in required}
+    for each in declared:
+        is_settled = each.source.is_code and (dirname(each.source.path), each.name) in settled
+        if each.problem and not is_settled:
             found.append(Unreadable(each.source.path, each.place().line, each.problem, True))
     return found
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from auditor.base.memo import memoized
-from auditor.base.words import says
+from auditor.base.words import says, words_of
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.duties.mirrors import Mirrors
@@ -77,10 +77,15 @@ class HeaderHandling(Topic):
             is_plain = all(o.is_complete and all(map(_is_plain, o.known)) for o in given)
             is_excused = self.intent.is_meant_to_fail(value) or self._knows_wrapper(value)
             is_passed_on = name.lower() in map(str.lower, self.graph.names_behind(value))
-            is_inbound = places.scope_of(value) in reading
+            is_inbound = places.scope_of(value) in reading or self._only_responds(value)
             if not (is_plain or is_excused or is_passed_on or is_inbound):
                 compared = map(places.scope_of, self._mirrors.comparisons(name))
                 yield from [] if places.scope_of(value) in compared else [value]
+
+    def _only_responds(self, node: Node) -> bool:
+        called = set(map(places.name_of, places.calls_in(places.scope_of(node))))
+        library = self.graph.library
+        return called.isdisjoint(library.posting) and not called.isdisjoint(library.responses)
 
     def sends_only_plain_names(self) -> bool:
         """Whether all the names that it sends are of a kind that peers should keep plain."""
@@ -183,8 +188,10 @@ class HeaderHandling(Topic):
         return found
 
     def _labels(self, text: Node, site: Site) -> Iterator[str]:
-        yield from map(places.name_of, site.trail)
-        yield from self._labels_at(site.end)
+        """What a list of headers is given as in the end tells more than the names on the way."""
+        yield from (last := list(self._labels_at(site.end)))
+        if not any(says(each, [["header"]]) and words_of(each)[1:] for each in last):
+            yield from map(places.name_of, site.trail)
         yield from (self.graph.origins(each).text for each in places.labels_of(text))
 
     def _labels_at(self, end: Node) -> Iterator[str]:

@@ -8,10 +8,10 @@ from itertools import starmap
 from msgspec import Struct
 
 from auditor.base.source import Source, folders
-from auditor.base.words import words_of
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.duties.headers import HeaderHandling
+from auditor.facts.duties.roles import Transports
 from auditor.facts.duties.serving import Serving
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.fields import Reader
@@ -47,7 +47,7 @@ class Requirements(Topic):
         headers: HeaderHandling | None,
     ) -> None:
         super().__init__(context)
-        self._sendings = Sendings(context)
+        self._sendings, self._transports = Sendings(context), Transports(context)
         self._dispatch, self._results = dispatch, results
         self._serving, self._headers = serving, headers
 
@@ -120,7 +120,7 @@ class Requirements(Topic):
 
     def _stands_alone(self, paths: set[str], others: set[str], is_enveloped: bool) -> bool:
         """Whether it writes its own responses, and no file that names the method uses it."""
-        users = {each.source.path for path in paths for each in self.modules.importers_of(path)}
+        users = {each.path for path in paths for each in self.modules.users_of(path)}
         return is_enveloped and users.isdisjoint(others)
 
     def _unread(self, rule: Requirement) -> Iterator[Lack]:
@@ -185,15 +185,11 @@ class Requirements(Topic):
     @cached_property
     def _is_only_server(self) -> bool:
         """Whatever such a project signs in to is no server of the protocol."""
-        packages, methods = self.spec.identity.imports, self.spec.methods
-        is_importing = self.modules.importing(packages).__contains__
-        modules = self.modules.where(is_importing, Part.PRODUCTION, is_importing)
-        imports = (e for module in modules for e in module.imports if e.module.startswith(packages))
-        words = {word for each in imports for word in words_of(f"{each.module} {each.member}")}
+        methods, roles = self.spec.methods, self._transports.sdk_roles
         sites = (site for method in methods for site in self.names.sites(method))
         sent = (each for each in sites if each.role is Role.SENT and each.is_single)
-        is_client = "client" in words or not all(map(self._dispatch.handlers, sent))
-        return not is_client and ("server" in words or any(map(self._dispatch.served, methods)))
+        is_client = "client" in roles or not all(map(self._dispatch.handlers, sent))
+        return not is_client and ("server" in roles or any(map(self._dispatch.served, methods)))
 
     def _is_in_package(self, text: str, path: str) -> bool:
         """In a production file of its folder, or of the one above."""

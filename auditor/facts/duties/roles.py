@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from auditor.base.memo import memoized
 from auditor.base.source import Source
+from auditor.base.words import words_of
 from auditor.facts.context import Context, Topic
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.requests import Requests
@@ -14,6 +15,7 @@ from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.spec.model import RoleName, Transport
+from auditor.workspace.modules import Part as Portion
 
 _MOST_IMPORTERS_UP = 2
 
@@ -29,18 +31,28 @@ class Transports(Topic):
     def transports(self, role: RoleName, node: Node) -> frozenset[Transport]:
         return self._transports(role, places.path_of(node))
 
+    @cached_property
+    def sdk_roles(self) -> set[str]:
+        """Those that production imports something of an SDK for."""
+        packages = self.spec.identity.imports
+        is_importing = self.modules.importing(packages).__contains__
+        modules = self.modules.where(is_importing, Portion.PRODUCTION, is_importing)
+        imports = (e for module in modules for e in module.imports if e.module.startswith(packages))
+        words = {word for each in imports for word in words_of(f"{each.module} {each.member}")}
+        return words & {"client", "server"}
+
     def files_around(self, node: Node) -> list[Source]:
         """Its file, those that it imports, and those that use it."""
         return self._files_around(places.path_of(node))
 
     @memoized([])
     def _files_around(self, path: str) -> list[Source]:
-        level = self.modules.load([self.modules.sources[path]])
-        found = dict.fromkeys([path, *sorted(self.modules.imported_by(level[0]))])
+        level = [self.modules.sources[path]]
+        found = dict.fromkeys([*level, *self.modules.read_with(level)])
         for _ in range(_MOST_IMPORTERS_UP):
-            level = [m for each in level for m in self.modules.importers_of(each.source.path)]
-            found |= dict.fromkeys(each.source.path for each in level)
-        return [self.modules.sources[each] for each in found]
+            level = list({user for each in level for user in self.modules.users_of(each.path)})
+            found |= dict.fromkeys(level)
+        return list(found)
 
     @memoized(frozenset())
     def _transports(self, role: RoleName, path: str) -> frozenset[Transport]:

@@ -126,7 +126,8 @@ class Serving(Topic):
         if site.role is Role.LOOKED_UP:
             return not mentions.is_only_observed(site.consumer, self.graph)
         if site.role is Role.SENT:
-            return site.is_single and not places.record_around(site.end)
+            is_listed = not site.is_single and getattr(site.consumer, "operator", "") == "merge"
+            return is_listed or (site.is_single and not places.record_around(site.end))
         if table := places.record_around(site.end):
             return any(places.is_iterated(each.end) for each in self.graph.uses(table))
         return site.role not in (Role.KEYED, Role.IDLE) or bool(places.field_at(site.end))

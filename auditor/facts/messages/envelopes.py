@@ -142,7 +142,7 @@ class Envelopes(Topic):
             is_begun = bool(request.meta.entries) or request.method in self.spec.modern.strings
             is_message = "jsonrpc" in request.body.entries and is_begun
             is_whole = request.is_posted or is_message  # else it may be a handler's unit test
-            return request.is_modern and is_whole and self.intent.expects_success(request.node)
+            return request.is_modern and is_whole and self.intent.is_hopeful(request.node)
         is_modern = request.is_modern or (
             bool(request.body.entries) and self._is_on_modern_lane(request)
         )

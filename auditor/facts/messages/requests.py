@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from itertools import islice
 from sys import maxsize
 
@@ -81,12 +81,12 @@ class Requests(Topic):
         near, writing = self._test_files()
 
         def is_taken(node: Node) -> bool:
-            return self.modules.of(node).source in near and self._is_hopeful(node)
+            return self.modules.of(node).source in near and self.intent.is_hopeful(node)
 
         spelled = (self.modules.strings(each, Part.TESTS, writing.__contains__) for each in methods)
         sites = [site for found in spelled for each in found for site in self.graph.uses(each)]
         found = self._from([site for site in sites if is_taken(site.node)])
-        built = self.mentions([site for site in sites if not self._is_hopeful(site.node)])
+        built = self.mentions([site for site in sites if not self.intent.is_hopeful(site.node)])
         for helper in places.functions_of(built):
             nodes = [each for each in built if places.function_of(each) is helper]
             calls = filter(is_taken, self.graph.linker.callers(helper))
@@ -111,9 +111,6 @@ class Requests(Topic):
         lacking = set(filter(is_lacking, tests))
         builders = (s for s in lacking | self.modules.read_with(lacking) if b"jsonrpc" in s.strings)
         return posting | lacking, posting.union(builders)
-
-    def _is_hopeful(self, node: Node) -> bool:
-        return self.intent.expects_success(node) and not self.intent.is_meant_to_fail(node)
 
     def tries_out_peers(self, node: Node) -> bool:
         """Whether its file sends whole modern requests, and breaks others on purpose."""
@@ -213,21 +210,11 @@ class Requests(Topic):
         time = sending.call.time if sending.call else maxsize
         met = [
             each
-            for each in self._givers(trace, len(trace.meetings)).get(sending.method, ())
+            for each in trace.meetings_with(sending.method)
             if each.time < time and trace.both(each.guard, sending.guard) != NEVER
         ]
         in_body = [each for each in met if self.graph.key_above(each.node) in ("", "method")]
         return next(reversed(in_body or met), None)
-
-    @staticmethod
-    @lru_cache(maxsize=4)
-    def _givers(trace: Trace, meetings: int) -> dict[Value, list[Event]]:
-        """For each marked value, those of the first so many meetings that it is a part of."""
-        found = defaultdict(list)
-        for meeting in (each for each in trace.meetings[:meetings] if each.value.is_marked):
-            for source in provenance(meeting.value):
-                found[source].append(meeting)
-        return found
 
     def _request(self, trace: Trace, sending: Sending, node: Node) -> Request:
         spec, call, method = self.spec, sending.call, str(sending.method.value)

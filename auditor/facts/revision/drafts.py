@@ -114,7 +114,11 @@ class Drafts(Topic):
             yield from self._declarations(rule, was, mark)
         released = [site.node for site in self.names.sites(rule.now, part)] if any(written) else []
         for key in filter(None, written):
-            yield DraftUse(key, was, "sends", self.names.are_near([key], released))
+            is_stamped = part is Part.PRODUCTION and any(
+                s.role is Role.KEYED and places.path_of(s.node) == places.path_of(key)
+                for s in self.names.sites(rule.now)
+            )
+            yield DraftUse(key, was, "sends", is_stamped or self.names.are_near([key], released))
         rules = self.spec.negotiation
         if rules and (self.names.sites(rule.under, part) or self.names.sites(mark, part)):
             for site in self.names.keys(was, part):

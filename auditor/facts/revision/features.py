@@ -7,6 +7,7 @@ from msgspec import Struct
 from auditor.base.words import words_of
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
+from auditor.facts.duties.roles import Transports
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.requests import Request, Requests
 from auditor.facts.sdk.breaks import Breaks
@@ -38,6 +39,7 @@ class Features(Topic):
         self._requests = requests
         self._dispatch = dispatch
         self._breaks = breaks
+        self._transports = Transports(context)
 
     def uses(self, name: str, feature: Feature) -> list[FeatureUse]:
         finders = self._methods, self._keys, self._symbols, self._options
@@ -53,13 +55,20 @@ class Features(Topic):
     def _calls(self, name: str, feature: Feature) -> Iterator[FeatureUse]:
         """Those on an SDK's object, which speaks the revision wherever its peer does."""
         for use in self._breaks.of_feature(name):
-            rule, is_tried = use.rule, feature.guards and places.is_optional(use.node)
-            is_guarded = is_tried or self._is_guarded(use.node, feature)
+            rule, is_shown = use.rule, feature.is_legacy_lane and self._is_demonstration(use.node)
+            is_guarded = is_shown or self._is_guarded(use.node, feature)
             lane = self.lanes.of(use.node) or (None if is_guarded else Lane.MODERN)
             if rule.release.sdk in self.era.unasked:
                 lane = Lane.LEGACY
             symbol = f"{rule.short_owner}.{rule.name}".rstrip(".")
             yield FeatureUse(use.node, symbol, lane, rule.row.is_mild)
+
+    def _is_demonstration(self, node: Node) -> bool:
+        """A script beside a server that names the project has that server for its peer."""
+        module, own = self.modules.of(node), set(words_of(self.modules.inventory.own.name))
+        is_named = any(own <= set(words_of(text)) for text in module.strings)
+        is_script = not self.modules.users_of(module.source.path)
+        return is_named and is_script and "server" in self._transports.sdk_roles
 
     def _is_own(self, use: FeatureUse, feature: Feature) -> bool:
         is_wire_name = use.name in (*feature.methods, *feature.headers)
@@ -132,6 +141,8 @@ class Features(Topic):
 
     def _is_guarded(self, node: Node, feature: Feature) -> bool:
         """Whether a test on the way, or a handler around it, may be about the peer's era."""
+        if feature.guards and places.is_optional(node):
+            return True
         tests = [test for test, _ in places.conditions(node)]
         caught = [kind for _, handler in mentions.handlers_around(node) for kind in handler.caught]
         if any(not mentions.vocabulary(each).isdisjoint(feature.guards) for each in tests + caught):

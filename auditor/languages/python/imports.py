@@ -1,19 +1,13 @@
 """Which file an import names."""
 
 import posixpath
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from auditor.base.source import Source, folders, joined, shared_start
-
-_STATEMENT = re.compile(
-    r"(?m)^[ \t\ufeff]*(?:from[ \t]+(\.*)([\w.]*)[ \t]+)?import\b[ \t]*(\([^)]*|(?:.*\\\n)*.*)"
-)
-_LONG_STRING = re.compile(r"""(?s)\"{3}.*?\"{3}|'{3}.*?'{3}""")
-_NAMED = re.compile(r"#.*|\bas[ \t]+\w+|([\w.]+)")
+from auditor.languages.python.source import PythonSource
 
 
 class Imports:
@@ -70,16 +64,9 @@ def module_in(folder: str, dotted: str, paths: Collection[str]) -> str | None:
     )
 
 
-@lru_cache(maxsize=1)  # asked of one file many times in a row
-def modules_named(source: Source) -> set[tuple[str, int]]:
-    """Each module that it may import, with its number of leading dots. Nothing is parsed."""
-    found = set()
-    text = source.searchable.decode(errors="replace").replace("\r\n", "\n").replace("\r", "\n")
-    for dots, module, names in _STATEMENT.findall(_LONG_STRING.sub("", text)):
-        for name in [*filter(None, _NAMED.findall(names)), ""]:
-            parts = list(filter(None, f"{module}.{name}".split(".")))
-            found |= {(".".join(parts[:end]), len(dots)) for end in range(not dots, len(parts) + 1)}
-    return found
+def modules_named(source: Source) -> frozenset[tuple[str, int]]:
+    assert isinstance(source, PythonSource)
+    return source.modules
 
 
 def may_name(source: Source, dotted: str) -> bool:

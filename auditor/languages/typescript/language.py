@@ -91,8 +91,10 @@ _LIBRARY = Library(
 def _may_define(source: Source, name: str) -> bool:
     modifiers = r"(?:(?:public|private|protected|static|async|override|readonly|function) )*"
     opening = r"(?: ?(?:<.*>)?\((?:.*\{)?\r?$| = (?:async )?\()"
-    head = rf"(?m)^[ \t]*{modifiers}#?{re.escape(name)}{opening}"
-    return bool(re.search(head.encode(), source.searchable))
+    head = re.compile(rf"[ \t]*{modifiers}#?{re.escape(name)}{opening}".encode(), re.MULTILINE)
+    data = source.searchable
+    named = re.finditer(re.escape(name).encode(), data)  # far quicker than to try each line
+    return any(head.match(data, data.rfind(b"\n", 0, each.start()) + 1) for each in named)
 
 
 def _read_project(

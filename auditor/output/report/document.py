@@ -69,7 +69,8 @@ class Dossier(Struct, frozen=True):
 
 
 def build_dossier(surveys: Sequence[Survey], name: str) -> Dossier:
-    outcomes = [(each, outcome) for each in surveys for outcome in each.run(use_baseline=False)]
+    runs = ((each, each.run(use_baseline=False, keep_facts=True)) for each in surveys)
+    outcomes = [(survey, outcome) for survey, found in runs for outcome in found]
     result = result_of(surveys, [outcome for _, outcome in outcomes])
     paths = {each.path for each in result._projects}
     shown = (each for each in outcomes if standing_of(each[1]).path in paths)

@@ -49,8 +49,8 @@ class Catalog:
         self._aliases: dict[str, str] = {}
         aliases = (pair for each in releases for pair in each.aliases.items())
         for path, same in sorted(aliases, key=lambda pair: pair[0].count(".")):
-            if self.canonical(path) != self.canonical(same):
-                self._aliases[self.canonical(path)] = self.canonical(same)
+            if self._unaliased(path) != self._unaliased(same):
+                self._aliases[self._unaliased(path)] = self._unaliased(same)
         self._gives: dict[str, dict[str, None]] = defaultdict(dict)
         for path, given in (pair for each in releases for pair in each.gives.items()):
             self._gives[self.canonical(path)] |= dict.fromkeys(map(self.canonical, given))
@@ -84,7 +84,11 @@ class Catalog:
             found |= more
         return sorted(found)
 
+    @memoized("")
     def canonical(self, path: str) -> str:
+        return self._unaliased(path)
+
+    def _unaliased(self, path: str) -> str:
         found = ""
         for name in _bare(path).split("."):
             found = f"{found}.{name}".lstrip(".")

@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import IO, Any
 
 import msgspec
@@ -78,13 +79,18 @@ def _front_end(source: Source) -> ir.File:
 
 @contextmanager
 def _lean_dataclasses() -> Iterator[None]:
-    """libcst's nodes without the methods that we never call, which halves the time to import it.
+    """libcst's nodes without the methods that we never call, and without their validation.
 
-    That import is the largest cost of a commit. Nothing else runs in this process.
+    The first halves the time to import it, and the second takes a seventh off each parse. libcst
+    has no option for either. Nothing else runs in this process.
     """
     plain: Any = dataclasses.dataclass
 
-    def lean(kind: type | None = None, **options: bool) -> Any:
+    def lean(kind: Any = None, **options: bool) -> Any:
+        if kind is None:
+            return partial(lean, **options)
+        if kind.__name__ == "CSTNode":
+            del kind.__post_init__
         return plain(kind, **options | {"frozen": False, "eq": False, "repr": False})
 
     dataclasses.dataclass = lean

@@ -211,3 +211,9 @@ def test_the_report_lists_the_work_before_a_cap_is_lifted(project, suffix):
     project.run("report", "--output", f"audit.{suffix}")
     work = project.read(f"audit.{suffix}").partition("Before lifting the cap")[2]
     assert "mcp.server.mcpserver.MCPServer" in work.partition("The changelog")[0]
+
+
+def test_an_object_is_known_among_very_many_collections(project):
+    rows = " or ".join(f"[other.Kind{n}()]" for n in range(70))
+    code = f"{TOOL}import other\ndef show():\n    tool = {rows} or Tool()\n"
+    assert severities(audit(project, code + "    return tool.inputSchema\n")) == ["error"]
