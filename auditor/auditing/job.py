@@ -121,6 +121,8 @@ class Job:
         modules: Modules | None = vars(self).pop("modules", None)
         vars(self).pop("inquiries", None)
         forget_scopes()
+        for source in self.inventory.sources.values() if self.project.is_installed else ():
+            source.forget()  # no other job reads it
         return modules.loaded_bytes if modules else 0
 
     def _own_part(self, finding: Finding) -> Finding | None:

@@ -45,6 +45,10 @@ class Source:
         twin.__dict__ = self.__dict__
         return twin
 
+    def forget(self) -> None:
+        """Frees what was worked out about it, which is many times its size."""
+        self.__dict__ = {"data": self.data}
+
     @cached_property
     def content(self) -> bytes:
         """What is audited of it. Each line has the number that it has in the file."""

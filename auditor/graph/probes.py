@@ -2,10 +2,11 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from enum import Enum, auto
+from functools import cached_property
 
 from auditor.base.memo import memoized
 from auditor.graph import Graph, places
-from auditor.graph.mentions import handlers_around, is_only_tested
+from auditor.graph.mentions import handlers_around, is_only_tested, vocabulary
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 from auditor.workspace.module import Module
@@ -210,10 +211,27 @@ class Probes:
             return VAGUE
         if sources := self._sources(node):
             is_returned = isinstance(nav.statement_around(sources[0]), ir.Exit)
-            return self._last_of(sources, is_first_taken=is_returned)
+            found = self._last_of(sources, is_first_taken=is_returned)
+            return VAGUE if found is UNRELATED and not self._flags.isdisjoint(sources) else found
         is_made_by_library = isinstance(node, ir.Call) and self._is_in_packages(node.callee)
         parts = () if is_made_by_library else node.children()
         return VAGUE if any(self._value(each) is VAGUE for each in parts) else UNRELATED
+
+    @cached_property
+    def _flags(self) -> set[ir.Syntax]:
+        """The constants that somewhere choose between an old member and its new spelling.
+
+        That shows what they stand for, however they are worked out.
+        """
+        found: set[ir.Syntax] = set()
+        for old, new in self._broken.items():
+            for test, outcome in places.conditions(old) if isinstance(old, ir.Get) else ():
+                instead = nav.find(ir.Get, *places.consequences(test, is_true=not outcome))
+                if any(_is_respelling(each, old, new) for each in instead):
+                    flag = test.operands[0] if isinstance(test, ir.Compare) else test
+                    sources = self._sources(flag) if isinstance(flag, ir.Name | ir.Get) else ()
+                    found.update(e for e in sources if isinstance(nav.scope_of(e), ir.File))
+        return found
 
     def _last_of(self, sources: Sequence[ir.Syntax], *, is_first_taken: bool) -> object:
         live = [each for each in sources if not self._is_skipped(each)]
@@ -272,6 +290,10 @@ class Probes:
 
     def _asks_release(self, node: ir.Syntax) -> bool:
         name = ir.name_of(node)
+        if isinstance(node, ir.Call) and any(map(self._is_package_name, node.arguments)):
+            helper = self._graph.linker.callee(node)
+            if helper and not vocabulary(helper).isdisjoint(self._library.probing):
+                return True
         if name not in self._library.probing or not isinstance(node, ir.Call | ir.Get | ir.Name):
             return False
         for each in nav.walk(node):
@@ -283,8 +305,15 @@ class Probes:
                 return True
         return False
 
+    def _is_package_name(self, node: ir.Syntax) -> bool:
+        return isinstance(node, ir.Literal) and node.value in self._packages
+
     def _is_in_packages(self, node: ir.Syntax) -> bool:
         return self._graph.outside_symbol(node).partition(".")[0] in self._packages
+
+
+def _is_respelling(read: ir.Get, old: ir.Syntax, new: str) -> bool:
+    return read.name == new and ir.name_of(read.base) == ir.name_of(getattr(old, "base", None))
 
 
 def _given(source: ir.Syntax) -> ir.Syntax | None:

@@ -5,7 +5,7 @@ Every search first narrows the files by their bytes, so most are never parsed.
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from enum import Enum, auto
-from functools import cache, cached_property
+from functools import cached_property
 from posixpath import basename, dirname
 
 from auditor.base.errors import UnreadableError
@@ -16,6 +16,7 @@ from auditor.syntax.navigation import path_of
 from auditor.workspace.inventory import Inventory
 from auditor.workspace.module import Module
 from auditor.workspace.parsing.trees import Trees
+from auditor.workspace.signs import is_spoken
 
 Filter = Callable[[Source], bool]
 
@@ -239,13 +240,3 @@ class Modules:
             sources = self.sources.values() if self.is_spoken and packages else ()
             self._importers[key] = frozenset(s for s in sources if s.may_import(key))
         return self._importers[key]
-
-
-def is_spoken(files: Iterable[Source], signs: Iterable[str]) -> bool:
-    spelled = _shortest(frozenset(sign.lower().encode() for sign in signs))
-    return any(sign in source.lowered for source in files for sign in spelled)
-
-
-@cache
-def _shortest(texts: frozenset[bytes]) -> list[bytes]:
-    return sorted(text for text in texts if not any(other in text for other in texts - {text}))
