@@ -2,13 +2,15 @@
 """Score `spec-auditor check` against labelled releases of real projects.
 
 The labels are model-labelled. Needs `pip install pypi-simple`.
-Releases are downloaded once, unpacked, and never run.
+Releases are downloaded once, unpacked, and never run. A `github:OWNER/NAME@COMMIT` case is taken
+from the clone `$SPEC_AUDITOR_CLONES/OWNER+NAME/repo`.
 Exits 1 when a threshold is missed, and prints the headline figures last.
 """
 
 import argparse
 import csv
 import json
+import os
 import shlex
 import shutil
 import subprocess
@@ -19,6 +21,7 @@ import zipfile
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from statistics import mean
 
@@ -151,25 +154,46 @@ def download(source: str, folder: Path) -> Path:
     return folder / package.filename
 
 
+def unpack(archive: Path, folder: Path) -> Path:
+    if archive.suffix == ".whl":
+        with zipfile.ZipFile(archive) as wheel:
+            wheel.extractall(folder)
+        return folder
+    with tarfile.open(archive) as sdist:
+        sdist.extractall(folder, [each for each in sdist if each.isfile()], filter="data")
+    (top,) = folder.iterdir()
+    return top
+
+
+def check_out(source: str, folder: Path) -> Path:
+    """Of a partial clone, the files that it has."""
+    repository, commit = source.removeprefix("github:").split("@")
+    clone = Path(os.environ.get("SPEC_AUDITOR_CLONES", "."), repository.replace("/", "+"), "repo")
+    if not clone.is_dir():
+        sys.exit(f"clone {repository} to {clone}, or set SPEC_AUDITOR_CLONES")
+    folder.mkdir()
+    git = ["git", "-C", str(clone), "--work-tree", str(folder)]
+    index = os.environ | {"GIT_INDEX_FILE": f"{folder}.index"}
+    subprocess.run([*git, "read-tree", commit], env=index, check=True)
+    subprocess.run([*git, "checkout-index", "--all"], env=index, capture_output=True, check=False)
+    return folder
+
+
 def tree_of(case: Case) -> Path:
     tree = TREES / case.name
     if not tree.exists():
         TREES.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=TREES) as scratch:
-            archive, top = download(case.source, Path(scratch)), Path(scratch, "unpacked")
-            if archive.suffix == ".whl":
-                with zipfile.ZipFile(archive) as wheel:
-                    wheel.extractall(top)
+            top = Path(scratch, "unpacked")
+            if case.source.startswith("github:"):
+                shutil.move(check_out(case.source, top), tree)
             else:
-                with tarfile.open(archive) as sdist:
-                    sdist.extractall(top, [m for m in sdist if m.isfile()], filter="data")
-                (top,) = top.iterdir()
-            shutil.move(top, tree)
+                shutil.move(unpack(download(case.source, Path(scratch)), top), tree)
     return tree
 
 
-def run_auditor(command: str, tree: Path) -> list[Finding]:
-    argv = [*shlex.split(command), "check", ".", "--format", "json"]
+def run_auditor(command: str, protocol: str, tree: Path) -> list[Finding]:
+    argv = [*shlex.split(command), "check", ".", "--format", "json", "--allow-empty"]
     done = subprocess.run(argv, cwd=tree, capture_output=True, text=True, check=False)
     if done.returncode not in (0, 1) or not done.stdout:
         sys.exit(f"{tree.name}: exit {done.returncode}: {done.stderr.strip()[-300:]}")
@@ -180,7 +204,7 @@ def run_auditor(command: str, tree: Path) -> list[Finding]:
             tuple((place["path"], place["line"]) for place in [found, *found["related"]]),
         )
         for found in json.loads(done.stdout)["findings"]
-        if found["severity"] != "note"
+        if found["severity"] != "note" and found.get("protocol", "mcp") == protocol
     ]
 
 
@@ -223,6 +247,7 @@ def main() -> int:
     parser.add_argument("cases", nargs="*", help="only cases whose name starts with one of these")
     parser.add_argument("--corpus", type=Path, default=Path(__file__).parent)
     parser.add_argument("--command", default="spec-auditor")
+    parser.add_argument("--protocol", default="mcp", help="whose findings count")
     parser.add_argument("--checks", default="", help="comma-separated; default: all")
     parser.add_argument("--min-recall", type=float, default=0.90)
     parser.add_argument("--max-false-alarms", type=float, default=0.01)
@@ -235,7 +260,7 @@ def main() -> int:
     if not cases:
         parser.error("no such case")
     checks = frozenset(filter(None, args.checks.split(",")))
-    total = score(cases, labels, lambda tree: run_auditor(args.command, tree), checks)
+    total = score(cases, labels, partial(run_auditor, args.command, args.protocol), checks)
     if args.details:
         print_details(total)
     print_table(total)

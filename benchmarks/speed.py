@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Measure `spec-auditor check` in CPU time and memory, beside mcp-migrate in the same run.
 
-Needs `pip install pypi-simple mcp-migrate==0.21.0`, and a Unix system. Prints Markdown tables.
+Needs `pip install pypi-simple mcp-migrate==0.21.0`, a Unix system, and a clone of the
+TypeScript SDK where `score.py` looks for it. Prints Markdown tables.
 """
 
 import argparse
@@ -17,7 +18,7 @@ from math import ceil
 from pathlib import Path
 from statistics import median
 
-from score import Case, read_corpus, tree_of
+from score import TREES, Case, read_corpus, tree_of
 
 HERE = Path(__file__).parent
 AUDIT = ["spec-auditor", "check", "."]
@@ -27,6 +28,12 @@ EDITED = {
     "fastmcp-4.1.6": "fastmcp_slim/fastmcp/server/middleware/error_handling.py",
     "mcp-2.3.0": "src/mcp/client/session.py",
 }
+WORKSPACE = Case("ts-sdk-2.0", "github:modelcontextprotocol/typescript-sdk@3924de99df83", "dual")
+WORKSPACE_EDITED = "packages/client/src/client/versionNegotiation.ts"
+INSTALLED = (
+    *("fastmcp", "a2a-sdk", "openai-agents", "langchain", "notebook", "pandas", "boto3"),
+    *("sphinx", "celery", "django", "flask"),
+)
 LARGEST = "mcp-contextforge-gateway-1.1.0"
 UNRELATED = Case("django-5.2", "pypi:django==5.2:wheel", "other")
 USUAL_COPIES = 4
@@ -82,22 +89,23 @@ def grown(folder: Path, copies: int, *, are_projects: bool) -> Path:
     return folder
 
 
+def environment() -> Path:
+    """Some well-known packages, with all that they need. Only wheels, so nothing is run."""
+    folder = TREES / "environment" / "site-packages"
+    if not folder.exists():
+        install = [sys.executable, "-m", "pip", "install", "-q", "--only-binary=:all:"]
+        subprocess.run([*install, "--no-compile", "--target", folder, *INSTALLED], check=True)
+    return folder
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peer", default="mcp-migrate", help="the peer's command")
     parser.add_argument("--runs", type=int, default=5)
-    parser.add_argument(
-        "--also",
-        nargs=2,
-        action="append",
-        default=[],
-        metavar=("TREE", "FILE"),
-        help="a folder of your own, and the file in it that a commit edits",
-    )
     options = parser.parse_args()
     cases = {case.name: case for case in read_corpus(HERE)[0]}
     compared = {tree_of(cases[name]): edited for name, edited in EDITED.items()}
-    compared |= {Path(tree).resolve(): edited for tree, edited in options.also}
+    compared[tree_of(WORKSPACE)] = WORKSPACE_EDITED
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         bench = Bench(scratch, options.runs)
@@ -119,6 +127,8 @@ def main() -> None:
                 [sys.executable, "-c", READ_ALL], unrelated
             ),
         }
+        packages = len(list(environment().glob("*.dist-info")))
+        rows[f"{packages} installed packages, cold"] = bench.cold(environment())
         for are_projects, copies in product((False, True), (USUAL_COPIES, 10 * USUAL_COPIES)):
             tree = grown(
                 scratch / f"grown{copies}{are_projects}", copies, are_projects=are_projects
