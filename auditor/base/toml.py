@@ -21,6 +21,8 @@ def read_file(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise AuditError(f"{path}: {error.strerror}") from error
+    except ValueError as error:
+        raise AuditError(f"{path}: no file can have this name ({error})") from error
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -39,7 +41,7 @@ def parse_toml(data: bytes, name: str) -> dict[str, Any]:
         return tomli.loads(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise AuditError(f"{name}: TOML must be saved as UTF-8 ({error})") from error
-    except (tomli.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:  # also a number of thousands of digits
         raise AuditError(f"{name}: {error}") from error
 
 
@@ -48,6 +50,8 @@ def convert(table: object, kind: type[T], name: str, key: str = "") -> T:
         return msgspec.convert(table, kind, str_keys=True)
     except msgspec.ValidationError as error:
         raise AuditError(f"{name}: {_locate(table, kind, key) or error}") from error
+    except UnicodeEncodeError as error:  # JSON can spell that
+        raise AuditError(f"{name}: {error.object!a} holds half of a surrogate pair") from error
 
 
 def suggestion(word: str, known: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """`spec-auditor.toml` or `[tool.spec-auditor]`, and the flags that override it."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
@@ -89,7 +90,7 @@ class Patterns:
             self._spec = GitIgnoreSpec.from_lines(
                 "/" + line[2:] if line.startswith("./") else line for line in lines
             )
-        except ValueError as error:
+        except (ValueError, re.error) as error:
             raise AuditError(f"not a gitignore pattern: {error}") from error
 
     def verdict(self, path: str) -> bool | None:

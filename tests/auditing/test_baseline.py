@@ -75,6 +75,7 @@ def test_a_baseline_as_windows_saves_it(accepted, encoding):
         ('{"format": 2}', "needs a later"),
         ("<<<<<<< HEAD", "not valid JSON"),
         ("[]", "Expected `object`"),
+        ('{"format": 1, "\\ud800": []}', "half of a surrogate pair"),
     ],
 )
 def test_a_bad_baseline_names_its_cause(accepted, text, cause):

@@ -61,6 +61,9 @@ def test_paths_in_settings_count_from_the_project(project, monkeypatch):
         ('speaks = ["2026-07-29"]', "did you mean `2026-07-28`"),
         ('baseline = "absent.json"', "absent.json"),
         ("select = [", "pyproject.toml"),
+        ('exclude = ["[z-a].py"]', "not a gitignore pattern: bad character range z-a"),
+        ('rules = "a\\u0000.toml"', "no file can have this name"),
+        pytest.param(f"select = {'9' * 5000}", "5000 digits", id="long number"),
     ],
 )
 def test_a_mistake_exits_with_its_cause(project, settings, complaint):
