@@ -1,3 +1,4 @@
+import os
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -50,16 +51,16 @@ def load_spec(path: Path | None = None) -> Spec:
 
 def _read(path: Path, extended_by: tuple[Path, ...]) -> dict[str, Any]:
     """The file's tables, laid over those of the file or shipped revision that it extends."""
+    table = read_toml(path)
     if path.resolve() in extended_by:
         raise AuditError(f"{path}: `extends` leads back to this file")
-    table = read_toml(path)
     _anchor_changes(table, path)
     table = _merged(_neighbours(table.pop("beside", ()), table.get("protocol"), path), table)
     if not (base := convert(table.pop("extends", ""), str, str(path), "extends")):
         return table
     protocol, revision = split_revision(base)
     base_path = shipped().get(protocol, {}).get(revision) or path.parent / base
-    if not base_path.is_file():
+    if not os.path.isfile(base_path):  # noqa: PTH113 (Path.is_file raises on some errors)
         raise AuditError(f"{path}: `extends`: `{base}` is neither a file nor a shipped revision")
     return _merged(_read(base_path, (*extended_by, path.resolve())), table)
 

@@ -3,15 +3,16 @@
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cached_property
+from http import HTTPStatus
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 from msgspec import Meta as Limits
 from msgspec import Struct, field, structs
 from packaging.ranges import VersionRange
-from packaging.specifiers import SpecifierSet
 from packaging.version import Version
 
-from auditor.base.dependencies import since
+from auditor.base.dependencies import releases, since
 from auditor.base.words import words_of
 
 _WIDEST_SPAN = 10_000
@@ -23,8 +24,11 @@ JSON_RPC_CODES = JSON_RPC_ERRORS[:-100]
 
 RoleName = Literal["server", "client", "proxy"]
 Transport = Literal["stdio", "http"]
-Constants = dict[str, int | str | tuple[str, ...]]
-Phrases = tuple[tuple[str, ...], ...]
+Integer = Annotated[int, Limits(ge=-(2**63), le=2**63 - 1)]
+"""As TOML bounds it. Its reader takes any size."""
+Constants = dict[str, Integer | str | tuple[str, ...]]
+Some = Annotated[tuple[str, ...], Limits(min_length=1)]
+Phrases = tuple[Some, ...]
 """Alternatives, each a set of word stems that must all occur in one name or message."""
 
 
@@ -33,8 +37,8 @@ class Table(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab", omi
 
 
 class Span(Table, frozen=True):
-    low: int
-    high: int
+    low: Integer
+    high: Integer
 
     def __post_init__(self) -> None:
         if self.low > self.high:
@@ -59,7 +63,7 @@ class Codes(Table, frozen=True):
     reserved: Span | None = None
     advice: str = ""
     cite: str = ""
-    standard: dict[str, int] = {}
+    standard: dict[str, Integer] = {}
 
     @property
     def edges(self) -> set[int]:
@@ -71,7 +75,7 @@ class Codes(Table, frozen=True):
 
 
 class FormerCode(Table, frozen=True):
-    code: int
+    code: Integer
     source: str = field(name="in")
     since: date | None = None
     until: date | None = None
@@ -86,7 +90,7 @@ class Error(Table, frozen=True):
     title: str
     words: Phrases
     cite: str
-    code: int | None = None
+    code: Integer | None = None
     was: tuple[FormerCode, ...] = ()
     about: Phrases = ()
     qualifiers: tuple[str, ...] = ()
@@ -98,8 +102,8 @@ class Error(Table, frozen=True):
     is_demanded: bool = False
 
     def __post_init__(self) -> None:
-        if not self.words or not all(self.words):
-            raise ValueError("`words` needs at least one phrase, and a word in each")
+        if not self.words:
+            raise ValueError("`words` needs at least one phrase")
 
     def former(self, code: object) -> FormerCode | None:
         return next((former for former in self.was if former.code == code), None)
@@ -115,7 +119,7 @@ class Marks(Table, frozen=True):
 
 class Neighbour(Marks, frozen=True, kw_only=True):
     title: str
-    codes: dict[int, str] = {}
+    codes: dict[Integer, str] = {}
 
 
 class Era(Marks, frozen=True):
@@ -154,9 +158,10 @@ class Sdk(Table, frozen=True):
             raise ValueError("give either `speaks-from` or `successors`")
         for release in (self.speaks_from or "0", self.final_from or "0"):
             Version(release)
+        releases(self.uncapped)
         for spans in self.needs.values():
-            for specifiers in (*spans, *spans.values(), self.uncapped):
-                SpecifierSet(specifiers)
+            for specifiers in (*spans, *spans.values()):
+                releases(specifiers)
 
     @property
     def new_releases(self) -> VersionRange:
@@ -175,10 +180,10 @@ class Negotiation(Table, frozen=True):
     handshake: str
     offer: str
     rejection: str
-    legacy_answers: tuple[int, ...]
+    legacy_answers: tuple[Integer, ...]
     cite: str
     handshake_cite: str
-    rejection_status: int
+    rejection_status: Integer
     handshake_words: Phrases = ()
     receivers: tuple[str, ...] = ()
     probe_calls: tuple[str, ...] = ()
@@ -189,8 +194,8 @@ class Meta(Table, frozen=True):
     field: str
     prefix: str
     version: str
-    required: tuple[str, ...]
-    code: int
+    required: Some
+    code: Integer
     cite: str
     optional: tuple[str, ...] = ()
 
@@ -211,9 +216,9 @@ class Headers(Table, frozen=True):
     version: str
     method: str
     name: str
-    code: int
+    code: Integer
     cite: str
-    status: int
+    status: Integer
     named: dict[str, str] = {}
     plain: tuple[str, ...] = ()
     encoded: tuple[str, ...] = ()
@@ -222,16 +227,20 @@ class Headers(Table, frozen=True):
 
 
 class Status(Table, frozen=True):
-    status: int
+    status: Integer
     cite: str
+
+    def __post_init__(self) -> None:
+        if self.status not in list(HTTPStatus):
+            raise ValueError(f"{self.status} is no standard HTTP status")
 
 
 class Values(Table, frozen=True):
     cite: str
     allowed: tuple[str, ...] = ()
-    minimum: int | None = None
+    minimum: Integer | None = None
     extended: tuple[str, ...] = ()
-    needs: dict[str, tuple[str, ...]] = {}
+    needs: dict[str, Some] = {}
     elsewhere: dict[str, str] = {}
 
     def __post_init__(self) -> None:
@@ -258,7 +267,7 @@ class ResultKind(Table, frozen=True):
 
 class Provisional(Table, frozen=True):
     kind: Literal["text", "field", "data", "required"]
-    was: tuple[str, ...]
+    was: Some
     cite: str
     now: str = ""
     under: str = ""
@@ -345,7 +354,7 @@ class Wrapper(Table, frozen=True):
 
 class Requirement(Table, frozen=True):
     kind: Literal["served", "read", "entry", "heeded", "sent", "decoded", "listed", "answered"]
-    when: Annotated[tuple[str, ...], Limits(min_length=1)]
+    when: Some
     needs: str
     otherwise: str
     cite: str
@@ -366,6 +375,9 @@ class Step(Table, frozen=True):
     at: tuple[str, ...] = ()
     done: tuple[str, ...] = ()
 
+    def __post_init__(self) -> None:
+        _demand_address("page", self.page)
+
 
 class Obligation(Table, frozen=True):
     says: str
@@ -375,6 +387,7 @@ class Obligation(Table, frozen=True):
     why: str = ""
 
     def __post_init__(self) -> None:
+        _demand_address("page", self.page)
         if not self.checks and not (self.review and self.why):
             raise ValueError("give `checks`, or a `review` and `why` no check can decide it")
 
@@ -417,11 +430,14 @@ class Spec(Table, frozen=True, dict=True):
     wrappers: dict[str, Wrapper] = {}
     requirements: dict[str, Requirement] = {}
     values: dict[str, Values] = {}
-    statuses: dict[int, Status] = {}
+    statuses: dict[Integer, Status] = {}
     steps: dict[str, Step] = {}
     obligations: dict[str, Obligation] = {}
     changelog: dict[str, ChangelogItem] = {}
     undecided: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        _demand_address("url", self.url)
 
     @property
     def name(self) -> str:
@@ -566,6 +582,13 @@ class Spec(Table, frozen=True, dict=True):
 def is_listed(item: str) -> bool:
     """Whether the published changelog has the item."""
     return not item.startswith("unlisted-")
+
+
+def _demand_address(key: str, text: str) -> None:
+    try:
+        urlsplit(text)
+    except ValueError as error:
+        raise ValueError(f"`{key}` is no valid address ({error})") from error
 
 
 def _citations(value: object, key: str) -> Iterator[tuple[str, str]]:

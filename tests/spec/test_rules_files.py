@@ -49,7 +49,19 @@ def test_a_toy_protocol_is_audited_by_its_own_rules_alone(project):
         ('cite = "minor-1"', 'cite = "minor-2"', "`errors.no-water.cite`"),
         ("low = 400", "low = 600", "`codes.watched`"),
         ("format = 1", "format = 3", "`format`"),
+        ("kettle.example", "[kettle.example", "`url` is no valid address"),
         ("[errors.no-water]", "[errors.no-water", "line 9"),
+        pytest.param("= 451", f"= {'9' * 5000}", "5000 digits", id="long number"),
+        pytest.param("= 451", f"= 0x{'f' * 5000}", "`errors.no-water.code`", id="long code"),
+        ("low = 400, high = 499", f"low = {2**63}, high = {2**63}", "`codes.watched.low`"),
+        pytest.param("format = 1", f"extends = '{'a' * 300}'", "neither a file", id="long name"),
+        ("format = 1", "format = 1\nsdks.a = { speaks-from = '2', uncapped = '2' }", "`sdks.a`"),
+        pytest.param(
+            "format = 1",
+            f"format = 1\nsdks.kettle = {{ speaks-from = '2', uncapped = '>={'9' * 5000}' }}",
+            "`sdks.kettle`",
+            id="long release",
+        ),
     ],
 )
 def test_a_mistake_names_the_file_and_key(project, old, new, complaint):
@@ -57,3 +69,21 @@ def test_a_mistake_names_the_file_and_key(project, old, new, complaint):
     with pytest.raises(auditor.AuditError, match=r"kettle\.toml") as refusal:
         project.findings(rules="kettle.toml")
     assert complaint in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("table", "complaint"),
+    [
+        ("records.pot = { title = 'pot', marks = [['lid'], []] }", "`records.pot.marks.1`"),
+        ("provisional.a = { kind = 'text', was = [], cite = 'minor-1' }", "`provisional.a.was`"),
+        ("statuses.451 = { status = 499, cite = 'minor-1' }", "499 is no standard HTTP status"),
+        ("values.a = { allowed = ['b'], needs.b = [], cite = 'minor-1' }", "`values.a.needs.b`"),
+        ("meta = { field = '_meta', required = [] }", "`meta.required`"),
+        ("steps.a = { role = 'server', do = 'b', page = '//[' }", "`page` is no valid address"),
+        ("obligations.a = { says = 'b', page = '//[' }", "`page` is no valid address"),
+    ],
+)
+def test_a_value_that_no_check_could_use_is_refused(project, table, complaint):
+    project.write({"kettle.toml": table + TOY, "app.py": SOURCE})
+    result = project.run("check", "--rules", "kettle.toml")
+    assert (result.exit_code, complaint in result.stderr) == (2, True)
