@@ -16,7 +16,8 @@ from auditor.syntax import ir
 HOLE = "\ufffc"
 """Stands for a value that is formatted into the text at run time."""
 
-_TOKEN = re.compile(rf'"(?:[^"\\\n]|\\.)*"|-?\d[\d.eE+-]*|[][{{}}:,{HOLE}]|\w+')
+# An escaped quote opens no string, or one that is cut off would be searched again from each.
+_TOKEN = re.compile(rf'(?<!\\)"(?:[^"\\\n]|\\.)*"|-?\d[\d.eE+-]*|[][{{}}:,{HOLE}]|\w+')
 _PAIR = re.compile(r'"\s*:')
 _OPENER = re.compile(r'[{[]|"[^"\n]*"\s*:')
 

@@ -17,7 +17,7 @@ _LOADER = yaml.CSafeLoader if yaml.__with_libyaml__ else yaml.SafeLoader
 def lower_yaml(text: str) -> ir.File:
     try:
         return ir.File(0, len(text), list(_values(iter(yaml.parse(text, _LOADER)), text)))
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, UnicodeDecodeError) as error:  # libyaml lets a tag escape any bytes
         mark = getattr(error, "problem_mark", None)
         line = text.count("\n", 0, mark.index) + 1 if mark else 1
         raise UnreadableError("it is not valid YAML", line) from error
