@@ -26,7 +26,12 @@ class PythonSource(Source):
 
     @property
     def encoding(self) -> str:
-        return tokenize.detect_encoding(io.BytesIO(self.data).readline)[0]
+        """Raises `UnicodeError` on a codec that gives text which cannot be stored or saved."""
+        name = tokenize.detect_encoding(io.BytesIO(self.data).readline)[0]
+        if not name.startswith("utf-8"):
+            for target in ("utf-8", name):
+                self.data.decode(name).encode(target)
+        return name
 
     @cached_property
     def strings(self) -> frozenset[bytes]:

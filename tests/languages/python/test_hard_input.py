@@ -24,8 +24,10 @@ FOUND = "app.py:2 stale-error-code"
         (CODE.encode() + b"a = '\xe9'", "cannot be decoded"),
         (CODE.encode("utf-16"), "cannot be decoded"),
         (b"# coding: nothing\n" + CODE.encode(), "cannot be decoded"),
+        (f"# coding: unicode_escape\n{CODE}a = '\\ud800'", "surrogates not allowed"),
+        (f"# coding: idna\n{CODE}{STALE}", "cannot be decoded"),
     ],
-    ids=["brackets", "nested", "large", "latin-1", "utf-16", "unknown coding"],
+    ids=["brackets", "nested", "large", "latin-1", "utf-16", "unknown coding", "escapes", "idna"],
 )
 def test_a_hard_file_is_named_and_the_others_are_judged(project, content, cause):
     _, finding = project.write({"app.py": STALE, "hard.py": content}).findings()
