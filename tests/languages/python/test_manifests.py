@@ -19,6 +19,7 @@ BUILD = '[build-system]\nrequires = ["hatchling"]\n'
 EXTRAS = "[project.optional-dependencies]\n"
 GROUPS = "[dependency-groups]\n"
 POETRY = "[tool.poetry.dependencies]\n"
+CLAUSES = ",".join(f"!={each}" for each in range(5000))
 
 
 def pyproject(*requirements, rest=""):
@@ -335,12 +336,21 @@ def test_a_script_has_only_its_own_lock(project):
         ("uv.lock", f"<<<<<<< HEAD\n{lock('1.9.0')}", 1, "not valid TOML"),
         ("uv.lock", '[[package]]\nname = "mcp"\nversion = 1.9', 1, "wrong type"),
         ("uv.lock", lock("new"), 2, "`mcp==new`"),
+        ("app.py", "# coding: utf-7\n" + script('mcp = "+2AA-"'), 1, "cannot be decoded"),
+        pytest.param(TXT, f"mcp{CLAUSES}", 1, "no valid requirement", id="clauses"),
+        pytest.param(TOML, f'{POETRY}mcp = "{CLAUSES}"', 2, "longer than", id="Poetry's clauses"),
     ],
 )
 def test_an_unreadable_manifest_is_named_with_its_cause(project, name, content, line, cause):
     [finding] = project.write({name: content}).findings("unreadable-file")
     assert (finding.place.path, finding.place.line) == (name, line)
     assert cause in finding.message
+
+
+def test_a_wide_gap_in_a_line_does_not_stall(project):
+    gap = " " * 500_000
+    project.write({"setup.cfg": f"[options]\na{gap}b = c\ninstall_requires = mcp{gap}<2"})
+    assert admits(project) == OLD
 
 
 def test_the_included_file_is_the_one_named(project):

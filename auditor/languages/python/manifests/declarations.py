@@ -20,6 +20,8 @@ T = TypeVar("T")
 PRIVATE = "Private ::"
 """PyPI refuses a package with such a classifier."""
 PYTEST_KEYS = ("testpaths", "python_files")
+LONGEST_RANGE = 2000
+"""In characters. The time to join a range's clauses grows with the square of their number."""
 
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]*")
 _ADDRESS = re.compile(r"\.|[^\s@;<>=]*[/\\]")
@@ -57,6 +59,8 @@ class Declarations(Declared):
         name, where, problem = canonicalize_name(found[0]), None, ""
         try:
             wanted = Requirement(text)
+            if len(str(wanted.specifier)) > LONGEST_RANGE:
+                raise ValueError(text)
             versions = None if wanted.url else wanted.specifier.to_range()
             if condition := wanted.marker or marker:
                 where = platforms(str(condition), group)
@@ -151,8 +155,6 @@ def toml_table(data: bytes) -> dict[str, Any]:
         return parse_toml(data, "it is not valid TOML")
     except AuditError as error:
         raise UnreadableError(str(error)) from error
-    except ValueError as error:  # a number of thousands of digits
-        raise UnreadableError(f"it is not valid TOML: {error}") from error
 
 
 def at(table: Any, key: str) -> Any:

@@ -13,6 +13,7 @@ from packaging.utils import canonicalize_name
 from auditor.base.dependencies import PYTHONS, Dependency, Need, platforms, releases
 from auditor.base.source import Source
 from auditor.languages.python.manifests.declarations import (
+    LONGEST_RANGE,
     Declarations,
     at,
     key_span,
@@ -99,6 +100,8 @@ def _platforms(options: _Options) -> frozenset[str] | None:
 def _range(constraint: str) -> VersionRange:
     from poetry.core.constraints.version import parse_constraint  # few projects need it
 
+    if len(constraint) > LONGEST_RANGE:
+        raise ValueError(f"it is longer than {LONGEST_RANGE:,} characters")
     spans = []
     for span in parse_constraint(constraint).flatten():
         low = f">{'=' * span.include_min}{span.min}" if span.min else ""

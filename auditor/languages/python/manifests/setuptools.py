@@ -24,6 +24,8 @@ from auditor.languages.python.manifests.declarations import (
 _EXTRAS_SECTION = "options.extras_require"
 _EXTRA = re.compile(r"""\bextra\s*==\s*["']([^"']*)["']""")
 _RANGED = re.compile(r"[\w.-]+\s*(\[.*\])?\s*[<>=!~]=?\s*\d")
+_WIDE_GAP = re.compile(r"([^\S\n]{100})[^\S\n]+")
+"""The time that configparser takes over a gap in a line grows with the square of its width."""
 _KEYWORDS = {"install_requires": "", "tests_require": "tests", "setup_requires": "dev"}
 """Each with the extra that it amounts to."""
 
@@ -33,7 +35,7 @@ def read_ini(source: Source, declared: Declarations) -> None:
 
     ini = configparser.ConfigParser(interpolation=None, strict=False, inline_comment_prefixes="#")
     try:
-        ini.read_string(source.text)
+        ini.read_string(_WIDE_GAP.sub(r"\1", source.text))
     except configparser.Error as error:
         line = getattr(error, "lineno", 0) or getattr(error, "errors", [(1,)])[0][0]
         raise UnreadableError(
