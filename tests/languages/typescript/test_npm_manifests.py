@@ -1,6 +1,7 @@
 """package.json, deno.json and the locks, as `stale-dependency` and `unreadable-file` show them."""
 
 import json
+import re
 
 import pytest
 
@@ -231,3 +232,11 @@ def test_a_lock_with_a_merge_conflict_is_named(package, name):
     text = locks(DRAFT, DRAFT)[name].replace("\n", "\n<<<<<<< HEAD\n", 2)
     [found] = stale(package.write({name: text}))
     assert (found.check, found.place.path) == ("unreadable-file", name)
+
+
+@pytest.mark.parametrize("name", ["package-lock.json", "bun.lock", "deno.lock"])
+def test_a_number_in_the_place_of_any_text_in_a_lock_is_passed_over(package, name):
+    text = locks("2.1.0", "2.1.0")[name].replace('"version"', '"name": "a", "version"')
+    for value in re.finditer(r'"[^"\s]*"(?=[,\s])', text):
+        package.write({name: f"{text[: value.start()]}0x{'f' * 5000}{text[value.end() :]}"})
+        assert stale(package) == []

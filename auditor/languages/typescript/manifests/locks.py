@@ -26,8 +26,12 @@ _RELEASE = re.compile(r"(?:(?:npm:|/)?(?!\d+\.)(@?[^@(:]+)@)?(\d[^(_]*).*")
 def _locked(
     name: str, release: object, lock: Document, keys: Keys, home: str
 ) -> Iterator[Dependency]:
-    if found := _RELEASE.fullmatch(str(release)):
+    if found := _RELEASE.fullmatch(_text(release)):
         yield dependency(found[1] or name, found[2], Need.LOCKED, lock, keys, home)
+
+
+def _text(value: object) -> str:
+    return value if isinstance(value, str) else ""
 
 
 def _needed(lock: Document, *keys: str) -> Iterator[tuple[str, str]]:
@@ -42,7 +46,7 @@ def _npm(source: Source) -> Iterator[Dependency]:
             nearest = (joined(each, f"node_modules/{name}") for each in (home, *folders(home), ""))
             if key := next((each for each in nearest if each in packages), None):
                 entry = lock.table("packages", key)
-                real, release = str(entry.get("name", name)), entry.get("version")
+                real, release = _text(entry.get("name")) or name, entry.get("version")
                 yield from _locked(real, release, lock, ("packages", key), home)
     for name in () if packages else lock.table("dependencies"):  # as npm 6 writes it
         if not (entry := lock.table("dependencies", name)).get("dev"):
@@ -65,7 +69,7 @@ def _bun(source: Source) -> Iterator[Dependency]:
     lock = json_document(source)
     packages = lock.table("packages")
     for home in lock.table("workspaces"):
-        member = lock.table("workspaces", home).get("name")
+        member = _text(lock.table("workspaces", home).get("name"))
         for _, name in _needed(lock, "workspaces", home):
             key = f"{member}/{name}" if f"{member}/{name}" in packages else name
             match packages.get(key):
