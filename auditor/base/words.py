@@ -29,7 +29,7 @@ def says(text: str, phrases: Iterable[Sequence[str]]) -> bool:
 
 
 def listed(items: Iterable[object], conjunction: str = "and") -> str:
-    *head, last = map(str, items)
+    *head, last = list(map(str, items)) or ["nothing"]
     return f"{', '.join(head)} {conjunction} {last}" if head else last
 
 

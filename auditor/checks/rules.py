@@ -132,7 +132,7 @@ def _errors(spec: Spec) -> dict[str, Gist]:
 def _drafts(spec: Spec) -> dict[str, Gist]:
     found = {}
     for name, each in spec.provisional.items():
-        old, new = draft_change(each, each.was[0])
+        old, new = draft_change(each, listed(each.was[:1]))
         text = f"A draft had {old}, where {spec.name} has {new}."
         found[name] = Gist(text if each.now else f"{old} has become optional.", each.cite)
     return found

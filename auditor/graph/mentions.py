@@ -33,7 +33,7 @@ class Arguments(Struct, frozen=True):
     """For each such place, the names that take it to the call."""
 
     def given(self, name: str, position: int | None) -> tuple[ir.Syntax, ir.Syntax | None] | None:
-        if position is not None and position < len(self.unnamed):
+        if position is not None and 0 <= position < len(self.unnamed):
             return self.unnamed[position], self.unnamed[position]
         return self.named.get(name)
 

@@ -159,7 +159,7 @@ class Follower:
             case ir.Items(items=items):
                 if isinstance(child, ir.Spread):
                     return replace(held, slots=(*held.slots[:-1], _ANY))
-                is_shifted = any(isinstance(each, ir.Spread) for each in items)
+                is_shifted = ir.Spread in map(type, items)
                 index = (
                     _ANY if is_shifted else (items.index(child), items.index(child) - len(items))
                 )

@@ -11,6 +11,9 @@ from auditor.graph.values import Constant, Record, Symbol, Value
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 
+_LONGEST_ROW = 40
+"""A longer list or record is a table, whose texts are about its other members."""
+
 
 def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     """The names that the value goes by, and the message and data that are sent with it."""
@@ -20,7 +23,7 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
         if isinstance(named, ir.Parameter):
             yield ir.name_of(named.parent)
     for row in dict.fromkeys((origin.parent, site.node.parent)):
-        if isinstance(row, ir.Items):
+        if isinstance(row, ir.Items) and len(row.items) <= _LONGEST_ROW:
             yield from _stated(graph, row.items)
     holder = site.operand.parent
     if site.role is Role.KEYED and site.keyed_value:
@@ -33,7 +36,8 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     if isinstance(holder, ir.Record | ir.Call):
         parts = holder.arguments if isinstance(holder, ir.Call) else holder.entries
         numbers = (each.value for each in parts if isinstance(each, ir.Entry))
-        if sum(isinstance(graph.origins(each).only, int) for each in numbers) < 3:
+        is_short = len(parts) <= _LONGEST_ROW
+        if is_short and sum(isinstance(graph.origins(each).only, int) for each in numbers) < 3:
             yield from _stated(graph, parts)
     if isinstance(holder, ir.Call) and (
         places.is_raised(holder) or "err" in ir.name_of(holder).lower()
@@ -109,7 +113,7 @@ def _stated(graph: Graph, parts: Iterable[ir.Syntax]) -> Iterator[str]:
     """The message and the data's keys, but not how an id or a detail is fetched."""
     for part in parts:
         node = part.value if isinstance(part, ir.Entry) else part
-        yield from graph.about(node, _said)
+        yield from () if isinstance(node, ir.Items) else graph.about(node, _said)
 
 
 def _said(trace: Trace, value: Value) -> Iterator[str]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from datetime import date
 from functools import cached_property
-from http import HTTPStatus
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
@@ -27,8 +26,7 @@ Transport = Literal["stdio", "http"]
 Integer = Annotated[int, Limits(ge=-(2**63), le=2**63 - 1)]
 """As TOML bounds it. Its reader takes any size."""
 Constants = dict[str, Integer | str | tuple[str, ...]]
-Some = Annotated[tuple[str, ...], Limits(min_length=1)]
-Phrases = tuple[Some, ...]
+Phrases = tuple[tuple[str, ...], ...]
 """Alternatives, each a set of word stems that must all occur in one name or message."""
 
 
@@ -102,8 +100,8 @@ class Error(Table, frozen=True):
     is_demanded: bool = False
 
     def __post_init__(self) -> None:
-        if not self.words:
-            raise ValueError("`words` needs at least one phrase")
+        if not self.words or not all(self.words):
+            raise ValueError("`words` needs at least one phrase, and a word in each")
 
     def former(self, code: object) -> FormerCode | None:
         return next((former for former in self.was if former.code == code), None)
@@ -194,7 +192,7 @@ class Meta(Table, frozen=True):
     field: str
     prefix: str
     version: str
-    required: Some
+    required: tuple[str, ...]
     code: Integer
     cite: str
     optional: tuple[str, ...] = ()
@@ -230,17 +228,13 @@ class Status(Table, frozen=True):
     status: Integer
     cite: str
 
-    def __post_init__(self) -> None:
-        if self.status not in list(HTTPStatus):
-            raise ValueError(f"{self.status} is no standard HTTP status")
-
 
 class Values(Table, frozen=True):
     cite: str
     allowed: tuple[str, ...] = ()
     minimum: Integer | None = None
     extended: tuple[str, ...] = ()
-    needs: dict[str, Some] = {}
+    needs: dict[str, tuple[str, ...]] = {}
     elsewhere: dict[str, str] = {}
 
     def __post_init__(self) -> None:
@@ -267,7 +261,7 @@ class ResultKind(Table, frozen=True):
 
 class Provisional(Table, frozen=True):
     kind: Literal["text", "field", "data", "required"]
-    was: Some
+    was: tuple[str, ...]
     cite: str
     now: str = ""
     under: str = ""
@@ -354,7 +348,7 @@ class Wrapper(Table, frozen=True):
 
 class Requirement(Table, frozen=True):
     kind: Literal["served", "read", "entry", "heeded", "sent", "decoded", "listed", "answered"]
-    when: Some
+    when: Annotated[tuple[str, ...], Limits(min_length=1)]
     needs: str
     otherwise: str
     cite: str

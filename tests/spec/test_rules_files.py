@@ -1,4 +1,5 @@
 import pytest
+from support import copy_sample
 
 import auditor
 
@@ -74,11 +75,6 @@ def test_a_mistake_names_the_file_and_key(project, old, new, complaint):
 @pytest.mark.parametrize(
     ("table", "complaint"),
     [
-        ("records.pot = { title = 'pot', marks = [['lid'], []] }", "`records.pot.marks.1`"),
-        ("provisional.a = { kind = 'text', was = [], cite = 'minor-1' }", "`provisional.a.was`"),
-        ("statuses.451 = { status = 499, cite = 'minor-1' }", "499 is no standard HTTP status"),
-        ("values.a = { allowed = ['b'], needs.b = [], cite = 'minor-1' }", "`values.a.needs.b`"),
-        ("meta = { field = '_meta', required = [] }", "`meta.required`"),
         ("steps.a = { role = 'server', do = 'b', page = '//[' }", "`page` is no valid address"),
         ("obligations.a = { says = 'b', page = '//[' }", "`page` is no valid address"),
     ],
@@ -87,3 +83,31 @@ def test_a_value_that_no_check_could_use_is_refused(project, table, complaint):
     project.write({"kettle.toml": table + TOY, "app.py": SOURCE})
     result = project.run("check", "--rules", "kettle.toml")
     assert (result.exit_code, complaint in result.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "meta.required = []",
+        "headers.encoded = []",
+        "provisional.draft-version.was = []",
+        "values.resultType.needs.input_required = []",
+        "statuses.-32601.status = 499",
+        'results."tools/list".required = []',
+        "records.pot = { title = 'pot', required = ['lid'], marks = [[]], cite = 'minor-1' }",
+    ],
+)
+def test_an_emptied_or_unusual_value_is_taken_as_it_is(project, line):
+    copy_sample("dual-era-server", project).write(
+        {
+            "own.toml": f'extends = "2026-07-28"\n{line}',
+            "sender.py": """
+                import httpx
+                def send(name):
+                    headers = {"MCP-Protocol-Version": "2026-07-28", "Mcp-Name": name}
+                    return httpx.post("u", headers=headers)
+                """,
+        }
+    )
+    assert project.run("check", "--rules", "own.toml").exit_code == 1
+    assert project.run("explain", "--rules", "own.toml", "tools/list").exit_code == 0

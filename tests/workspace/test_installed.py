@@ -77,3 +77,13 @@ def test_what_is_installed_is_not_edited(environment):
 def test_a_baseline_holds_for_an_environment(environment):
     environment.run("check", ".venv", "--write-baseline", "known.json")
     assert environment.run("check", ".venv", "--baseline", "known.json").exit_code == 0
+
+
+def test_a_damaged_record_or_version_stops_nothing(project):
+    files = {
+        "site-packages/mcp_kit/__init__.py": STALE,
+        "site-packages/mcp_kit-1.dist-info/RECORD": '"' + "a,b\n" * 50_000,
+        "node_modules/kit/package.json": f'{{"version": 0x{"f" * 5000}}}',
+        "node_modules/kit/index.js": "",
+    }
+    assert project.write(files).run("check", "site-packages", "node_modules").exit_code == 1

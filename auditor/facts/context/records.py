@@ -52,7 +52,8 @@ class Records:
 
     def of_kind(self, kind: RecordKind) -> Iterator[Shape]:
         """Those that production writes out."""
-        marked = (s for keys in kind.marks for s in self.keyed(keys[0].partition("=")[0]))
+        first = (key.partition("=")[0] for keys in kind.marks for key in keys[:1])
+        marked = (slot for key in first for slot in self.keyed(key))
         holders = (slot for name in kind.under for slot in self.keyed(name))
         found = [slot.shape for slot in marked if slot.action == "written"]
         found += [shape for slot in holders for shape in self.slots.shapes_under(slot)]

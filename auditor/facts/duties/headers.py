@@ -70,7 +70,7 @@ class HeaderHandling(Topic):
         reading = {
             places.scope_of(s.node) for s in self.names.sites(self.rules.method) if s.is_read
         }
-        for site in self.names.writes(name):
+        for site in self.names.writes(name) if self.rules.encoded else ():
             if not (value := site.keyed_value) or site in relayed or not site.is_single:
                 continue
             given = self.graph.about(value, lambda t, v: [t.origins(v, is_far=True)])

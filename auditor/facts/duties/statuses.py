@@ -54,7 +54,7 @@ class Statuses(Topic):
 
     def is_named(self, status: int) -> bool:
         """Anywhere in production, by its number or as a library names it."""
-        phrase = HTTPStatus(status).name
+        phrase = next((each.name for each in HTTPStatus if each == status), str(status))
         squeezed = phrase.title().replace("_", "")
         own = (
             s for s in self.modules.sources.values() if s.path not in self.modules.inventory.tests

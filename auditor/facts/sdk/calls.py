@@ -47,7 +47,7 @@ def wrong_sizes(search: Search) -> Iterator[Use]:
 
 def misfit_handlers(search: Search) -> Iterator[Use]:
     """Of the functions that an SDK's decorator registers."""
-    rules = [each for each in search.catalog.of_kind("thread", "returns") if each.owner[-1] == "@"]
+    rules = [each for each in search.catalog.of_kind("thread", "returns") if each.owner[-1:] == "@"]
     for rule in rules:
         needs = ((rule, [word, rule.name]) for word in search.catalog.spellings(rule.owner))
         for module in search.files(needs):

@@ -67,13 +67,17 @@ class Oracles(Topic):
         if code.value not in self.spec.codes.watched or any(use.own_meaning for use in uses):
             return False
         # A test that does not say what it means, means what the code under test does.
-        meanings = {
+        return self._meanings(code.value) == {rule}
+
+    @memoized(set())
+    def _meanings(self, value: int) -> set[str]:
+        """Those that production gives the number."""
+        return {
             use.rule or use.own_meaning
-            for each in self._codes.numbered(code.value)
+            for each in self._codes.numbered(value)
             for use in (each.definition, *each.uses)
             if not use.is_test and not self._staleness.is_tolerated(use)
-        }
-        return meanings - {""} == {rule}
+        } - {""}
 
     def _leans(self, site: Site) -> bool:
         taken = [each for each in site.trail if not self.modules.is_test(each)]

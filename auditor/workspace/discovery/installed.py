@@ -39,7 +39,7 @@ def _by_folder(files: FileSet, library: str, paths: Sequence[str]) -> Iterator[D
         owned[joined(library, (outer + mark + name).removeprefix(mark)), name].append(path)
     for (folder, name), own in sorted(owned.items()):
         version = read_object(files.read(f"{folder}/package.json")).get("version", "")
-        yield Distribution(folder, name, str(version), own, folder)
+        yield Distribution(folder, name, version if isinstance(version, str) else "", own, folder)
 
 
 def _by_record(files: FileSet, library: str, paths: Sequence[str]) -> Iterator[Distribution]:
@@ -62,7 +62,8 @@ def _claims(files: FileSet, info: str) -> list[str]:
     """The files in its record. Some installers keep none, and then it is the top-level names."""
     own = posixpath.basename(info)
     if record := files.read(f"{info}/RECORD").decode(errors="replace"):
-        rows = csv.reader(line[:10_000] for line in record.replace("\0", "").splitlines())
+        lines = record.replace("\0", "").splitlines()
+        rows = (row for line in lines for row in csv.reader([line[:10_000]]))
         return [own, *(row[0].replace("\\", "/") for row in rows if row)]
     named = files.read(f"{info}/top_level.txt").decode(errors="replace").split()
     return [own, *(named or [posixpath.splitext(own)[0].partition("-")[0].lower()])]
