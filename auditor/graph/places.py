@@ -175,6 +175,10 @@ def certainties(node: Node) -> Iterator[tuple[Node, bool]]:
             found += [_without_not(each, outcome) for each in test.operands]
 
 
+def without_not(test: Node) -> Node:
+    return _without_not(test, True)[0]
+
+
 def _without_not(test: Node, outcome: bool) -> tuple[Node, bool]:
     if isinstance(test, ir.Logic) and test.operator == "not":
         return _without_not(test.operands[0], not outcome)

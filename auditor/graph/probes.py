@@ -51,11 +51,14 @@ class Probes:
 
     @memoized(False)
     def depends_on_release(self, value: ir.Syntax) -> bool:
-        """As it is written, or as callers pass it."""
-        linker = self._graph.linker
-        taken = (each for each in linker.definitions(value) if isinstance(each, ir.Parameter))
+        """As it is written, as callers pass it, or as a helper picks it."""
+        linker, sources = self._graph.linker, self._sources(value)
+        taken = (each for each in sources if isinstance(each, ir.Parameter))
         passed = (each for parameter in taken for each in linker.arguments_for(parameter))
-        return self._value(value) is not UNRELATED or any(map(self.depends_on_release, passed))
+        tests = (test for each in sources[1:] for test, _ in places.conditions(each))
+        return any(self._value(each) is not UNRELATED for each in (value, *tests)) or any(
+            map(self.depends_on_release, (*passed, *filter(None, map(_given, sources))))
+        )
 
     @memoized(False)
     def is_asked_in(self, module: Module) -> bool:

@@ -310,6 +310,10 @@ class Types:
         passed = [each for each in tests if outcomes.get(each)]
         if narrowed := kinds(passed):
             return narrowed
+        library = self._library
+        collections = {*library.tuples, *library.lists, *library.records}
+        if any(ir.name_of(each.operands[1]) in collections for each in passed):
+            return [each for each in found if isinstance(each, Held)]
         failed = kinds(each for each in tests if outcomes.get(each) is False)
         return [each for each in found or kinds(tests) if each not in failed]
 

@@ -11,7 +11,7 @@ from auditor.facts.context.forms import Forms
 from auditor.facts.context.names import Names
 from auditor.facts.context.protocols import Protocols
 from auditor.graph import Graph, mentions
-from auditor.graph.places import Node, definitions_around, name_of
+from auditor.graph.places import Node, definitions_around, is_optional, name_of
 from auditor.spec.model import Era as EraMarks
 from auditor.spec.model import OptIn, Spec
 from auditor.workspace.modules import Modules, Part
@@ -44,7 +44,13 @@ def modern_sdk(modules: Modules, spec: Spec, sdks: Sequence[Dependency]) -> str:
     """The reason to think that an SDK which speaks the revision is installed, or ""."""
     required = (_requiring(d) for d in sdks if _is_new(d, spec) and not spec.sdks[d.name].opt_in)
     asked = filter(None, _asked(modules, spec).values())
-    return next(chain(_imports(modules, spec.modern.imports), required, asked), "")
+    return next(chain(_new_imports(modules, spec, sdks), required, asked), "")
+
+
+def _new_imports(modules: Modules, spec: Spec, sdks: Sequence[Dependency]) -> Iterator[str]:
+    """One that is only tried shows nothing where the ranges keep its release away."""
+    is_capped = bool(sdks) and all(_is_old(each, spec) for each in sdks)
+    return _imports(modules, spec.modern.imports, may_be_tried=not is_capped)
 
 
 def _asked(modules: Modules, spec: Spec) -> dict[str, str]:
@@ -101,7 +107,8 @@ class Evidence:
         for form in self._forms.of_requests(is_new=era is self._spec.modern):
             if _is_taken_up(self._modules, form.origin):
                 yield f'{_where(self._modules, form.origin)} has "{form.text}"'
-        yield from _imports(self._modules, era.imports)
+        if era is self._spec.legacy:  # `modern_sdk` has the others
+            yield from _imports(self._modules, era.imports)
         for option in self.switches(era):
             yield f"{_where(self._modules, option)} passes {name_of(option)}"
 
@@ -178,7 +185,9 @@ def _is_taken_up(modules: Modules, node: Node) -> bool:
     return bool(naming - inventory.borrowed - inventory.tests)
 
 
-def _imports(modules: Modules, symbols: Sequence[str]) -> Iterator[str]:
+def _imports(
+    modules: Modules, symbols: Sequence[str], *, may_be_tried: bool = True
+) -> Iterator[str]:
     parts = list(map(identifiers_in, symbols))
     importers = modules.importing(sorted({symbol.partition(".")[0] for symbol in symbols}))
     for source in sorted(importers, key=lambda each: each.path):
@@ -189,7 +198,7 @@ def _imports(modules: Modules, symbols: Sequence[str]) -> Iterator[str]:
         ):
             for each in (each for module in modules.load([source]) for each in module.imports):
                 dotted = f"{each.module}.{each.member}"
-                for symbol in symbols:
+                for symbol in symbols if may_be_tried or not is_optional(each) else ():
                     if not each.level and f"{dotted}.".startswith(f"{symbol}."):
                         yield f"{_where(modules, each)} imports {symbol}"
 

@@ -292,7 +292,8 @@ class Lanes:
         is_floor = (
             load_vocabulary().ordering.occur_in(subject.name) and self._spec.revision in given
         )
-        return Lane.MODERN if is_floor else self.of_name(subject.name)
+        written = places.name_of(places.without_not(atom.node))
+        return Lane.MODERN if is_floor else self.of_name(subject.name) or self.of_name(written)
 
 
 def _has_name(words: tuple[str, ...], names: Iterable[str]) -> bool:

@@ -234,7 +234,8 @@ class Drafts(Topic):
         if field := places.field_at(site.end):
             return field.value is None and not self._is_filled(field.parent)
         if site.role is Role.LOOKED_UP:
-            if places.is_optional(site.consumer):
+            is_own = site.container and key in self._results.keys_of(site.container)
+            if is_own or places.is_optional(site.consumer):
                 return False
             tests = (test for test, _ in places.conditions(site.consumer))
             return key not in self.graph.values_below(tests)

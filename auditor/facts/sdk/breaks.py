@@ -156,7 +156,7 @@ class Breaks(Topic):
     def _is_deliberate(self, use: Use) -> bool:
         row, probes = use.rule.row, self._probes(use.rule.release)
         is_field = row.is_rename and row.kind == "member"
-        if is_field and members.is_given_both(self.search, use):
+        if is_field and members.has_other_spelling(self.search, use):
             return True
         is_asked = use.is_silent and not row.feature
         if is_asked and (not is_field or members.reads_both(self.search, use)):

@@ -18,21 +18,29 @@ def gone_members(search: Search) -> Iterator[Use]:
     for name, rules in search.by_name("member").items():
         field = next((each for each in rules if each.row.is_rename), None)
         files = search.files(((each, [name]) for each in rules), _may_read(search, name))
+        uses: list[Use] = []
         for module in dict.fromkeys([*files, *(_readers(search, name) if field else ())]):
             found = list(mentions.accesses(module, name, search.graph if field else None))
             is_put_back = any(e.is_optional for e in found) and any(e.is_written for e in found)
             for access in found:
                 if field or access.is_optional or not is_put_back:
-                    yield from _missing(search, access)
+                    uses += _missing(search, access)
+        supplied = {u.rule for u in uses if _supplies(u) and not search.modules.is_test(u.node)}
+        yield from (each for each in uses if each.rule not in supplied and not _supplies(each))
+
+
+def _supplies(use: Use) -> bool:
+    """Whether it gives the object a member of the project's own, under the name that is gone."""
+    row = use.rule.row
+    return bool(use.access and use.access.is_written) and not (row.is_rename or row.rule)
 
 
 def _missing(search: Search, access: Access) -> Iterator[Use]:
     owners = search.types.providers(access.base, access.name)
     for rule in _one_of_each_feature(search.rules_for("member", owners, access.name)):
-        is_harmless = access.is_written and not (rule.row.is_rename or rule.row.rule)
         is_asked = "." in rule.short_owner and mentions.is_class_tested(access.base)
         is_asked |= rule.row.is_rename and mentions.is_no_model(access.base, search.graph)
-        if not is_harmless and not is_asked:
+        if not is_asked:
             yield Use(rule, access.node, access=access)
 
 
@@ -51,19 +59,19 @@ def unknown_receivers(search: Search) -> Iterator[Use]:
                         yield Use(rule, access.node, access=access, doubt=doubt)
 
 
-def is_given_both(search: Search, use: Use) -> bool:
-    """Whether the old name goes to a lookup together with the new one."""
+def has_other_spelling(search: Search, use: Use) -> bool:
+    """Whether the old name goes to a helper together with the new one, or to one that has two."""
+    if not use.access or not use.access.lookup or not places.is_literal(use.node):
+        return False
     spellings = search.modules.of(use.node).spelling(use.rule.new)
-    is_passed = use.access and use.access.lookup and places.is_literal(use.node)
-    return bool(is_passed) and any(mentions.are_together(each, use.node) for each in spellings)
+    is_given = any(mentions.are_together(each, use.node) for each in spellings)
+    return is_given or mentions.has_other_lookup(use.access)
 
 
 def reads_both(search: Search, use: Use) -> bool:
     """Whether the lookup is one of two, and the other has the new spelling."""
     assert use.access
     module, new, node = search.modules.of(use.node), use.rule.new, use.access.node
-    if use.access.lookup and places.is_literal(node):
-        return mentions.has_other_lookup(use.access)
     return any(
         places.scope_of(each.node) is places.scope_of(node)
         and places.name_of(each.base) == places.name_of(use.access.base)

@@ -164,7 +164,8 @@ class Conditions(Records):
                     return self.where(member, lambda key: self._presence(whole, key, node))
             return self.chance(node)
 
-        if isinstance(member, Symbol) and isinstance(container, Symbol) and container.is_marked:
+        is_named = isinstance(member, Symbol) and (member.name.isupper() or container.is_marked)
+        if is_named and not isinstance(container, Items):
             member = self.glance(member)
         return self.where(self.glance(container), of)
 
