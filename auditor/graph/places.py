@@ -1,11 +1,9 @@
 """What stands around a place. With `Graph`, this is all that facts know of the tree."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import takewhile
 
 from auditor.base.memo import per_scope
-from auditor.graph.uses import Role, Site
+from auditor.graph.uses import Site
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 from auditor.syntax.ir import name_of as name_of
@@ -28,7 +26,6 @@ Call = ir.Call
 Import = ir.Import
 
 _HELPER_SIZE = 250
-_CAPTIONS = ("id", "ids", "reason")
 
 
 def position(node: Node) -> tuple[str, int]:
@@ -147,78 +144,6 @@ def is_optional(node: Node) -> bool:
     """Whether it is only tried, or has a default."""
     has_default = isinstance(node, ir.Get) and node.default is not None
     return has_default or any(isinstance(p, ir.Try) and p.handlers for _, p in nav.ancestry(node))
-
-
-def conditions(node: Node) -> Iterator[tuple[Node, bool]]:
-    """The tests that are written on the way to the node, nearest first, each with its outcome."""
-    for child, parent in nav.ancestry(node):
-        block = nav.block_of(child)
-        for earlier in reversed(block[: block.index(child)] if block else ()):
-            if isinstance(earlier, ir.Branch) and nav.always_exits(earlier.then):
-                yield _without_not(earlier.test, False)
-        if isinstance(parent, ir.Branch) and child is not parent.test:
-            yield _without_not(parent.test, child in parent.then)
-        elif isinstance(parent, ir.Logic) and parent.operator != "not":
-            for earlier in parent.operands[: parent.operands.index(child)]:
-                yield earlier, parent.operator == "and"
-
-
-def certainties(node: Node) -> Iterator[tuple[Node, bool]]:
-    """Like `conditions`, with the parts of a test whose outcome follows from that of the whole."""
-    found = list(conditions(node))
-    for child, parent in nav.ancestry(node):
-        if isinstance(parent, ir.Loop) and parent.is_expression and child is parent.body[-1]:
-            found += [(each, True) for each in parent.body[:-1]]
-    for test, outcome in found:  # grows with each part
-        yield test, outcome
-        if isinstance(test, ir.Logic) and test.operator == ("and" if outcome else "or"):
-            found += [_without_not(each, outcome) for each in test.operands]
-
-
-def without_not(test: Node) -> Node:
-    return _without_not(test, True)[0]
-
-
-def _without_not(test: Node, outcome: bool) -> tuple[Node, bool]:
-    if isinstance(test, ir.Logic) and test.operator == "not":
-        return _without_not(test.operands[0], not outcome)
-    return test, outcome
-
-
-def is_test_of_presence(key: Node) -> bool:
-    """`"k" in x`, or a lookup that decides a branch by itself, by its type or by being none."""
-    if not isinstance(read := key.parent, ir.Get):
-        return isinstance(read, ir.Compare)
-    for child, parent in nav.ancestry(read):
-        match parent:
-            case (
-                ir.Operation(operator="instance-of")
-                | ir.Compare(operands=[_, ir.Literal(value=None)])
-            ):
-                return True
-            case ir.Branch():
-                return child is parent.test
-            case ir.Logic(operator="or" | "not") | ir.Bind():
-                continue
-        break
-    return False
-
-
-def is_negative(comparison: Node) -> bool:
-    return isinstance(comparison, ir.Compare) and comparison.relations[0] in ("!=", "not in")
-
-
-def is_equality(test: Node) -> bool:
-    return isinstance(test, ir.Compare) and test.relations[0] in ("==", "!=", "in", "not in")
-
-
-def admits(test: Node) -> bool:
-    """Whether it lets the members of a collection pass, and not all others."""
-    is_skipped = any(
-        isinstance(each, ir.Exit) and each.kind == "continue"
-        for each in consequences(test, is_true=True)[:1]
-    )
-    return "in" in getattr(test, "relations", [""])[0] and is_negative(test) == is_skipped
 
 
 def list_around(site: Site) -> Node:
@@ -354,119 +279,8 @@ def _is_an_answer(value: Node | None) -> bool:
     return value is not None and not isinstance(value, ir.Literal)
 
 
-def consequences(test: Node, *, is_true: bool) -> list[Node]:
-    """What is written to run when the test comes out that way."""
-    for child, parent in nav.ancestry(test):
-        block = nav.block_of(parent)
-        after = list(block[block.index(parent) + 1 :]) if block else []
-        match parent:
-            case ir.Logic(operator=operator):
-                is_true ^= operator == "not"
-            case ir.Branch() if parent.test is child:
-                taken, other = (parent.then, parent.otherwise)[:: 1 if is_true else -1]
-                return taken + after * (nav.always_exits(other) and not nav.always_exits(taken))
-            case ir.Assert():
-                return [each for each in after[:3] if isinstance(each, ir.Assert)]
-            case _:
-                break
-    return []
-
-
-def when_absent(value: Node) -> list[Node]:
-    """What is written to run when the value, which is tested here, is none."""
-    match test := value.parent:
-        case ir.Operation(operator="instance-of"):
-            return consequences(test, is_true=False)
-        case ir.Compare(operands=[_, ir.Literal(value=None)]):
-            return consequences(test, is_true=not is_negative(test))
-    return consequences(value, is_true=False)
-
-
 def raises(block: Iterable[Node]) -> bool:
     return any(each.kind == "raise" for each in nav.find(ir.Exit, *block))
-
-
-@per_scope
-def claims_in(scope: Scope) -> list[Node]:
-    """What it asserts."""
-    return [each.test for each in nav.find(ir.Assert, scope)]
-
-
-def claims_about(node: Node) -> Collection[Node]:
-    """What is asserted of its statement's value, and of all that is made from that."""
-    return _claims_by_statement(scope_of(node)).get(statement_around(node), ())
-
-
-@per_scope
-def _claims_by_statement(scope: Scope) -> dict[Node, set[Node]]:
-    found: dict[Node, set[Node]] = {}
-    later: dict[int, set[Node]] = defaultdict(set)
-    for each in reversed(list(nav.within(scope))):
-        match each:
-            case ir.Assert(test=source):
-                found[each] = {source}
-            case ir.Bind(target=ir.Name(variable=variable), value=source) if source:
-                found[each] = later.pop(variable, set())
-            case _:
-                continue
-        for name in nav.find(ir.Name, source):
-            later[name.variable] |= found[each]
-    return found
-
-
-def is_claimed(node: Node) -> bool:
-    return nav.enclosing(node, ir.Assert) is not None
-
-
-def must_fail(scope: Scope) -> bool:
-    return any(each.must_fail for each in nav.find(ir.Try, scope))
-
-
-def is_expected_to_fail(node: Node) -> bool:
-    return any(getattr(parent, "must_fail", False) for _, parent in nav.ancestry(node))
-
-
-def is_evidence(site: Site) -> bool:
-    """An expectation or an input, and neither a caption nor a name that nothing reads."""
-    if site.role is Role.IDLE:
-        return False
-    for child, parent in nav.ancestry(site.node):
-        if isinstance(parent, ir.Assert):
-            return child is parent.test
-        if isinstance(parent, ir.Entry) and parent.is_bare and parent.name in _CAPTIONS:
-            return False
-    return True
-
-
-def is_denied(node: Node) -> bool:
-    """`assert code != OLD` and `assert not takes(OLD)` say what the value is not."""
-    match nav.enclosing(node, ir.Assert):
-        case ir.Assert(test=ir.Logic(operator="not")):
-            return True
-        case ir.Assert(test=ir.Compare() as test):
-            return is_negative(test) and not nav.enclosing(node, ir.Call)
-    return False
-
-
-def is_ruled_out(node: Node) -> bool:
-    """Whether the test that it stands in holds where this value, or this key, is absent."""
-    if not isinstance(read := node.parent, ir.Get) or read.key is not node:
-        return node.parent is not None and is_negative(node.parent)
-    match read.parent:
-        case ir.Compare(relations=["=="], operands=[_, ir.Literal(value=None)]):
-            return True
-    return getattr(read.parent, "operator", "") == "not"
-
-
-def held_against(node: Node) -> list[Node]:
-    """The tests for equality that the node is a part of, or whose rows it makes."""
-    around = takewhile(lambda pair: not nav.block_of(pair[1]), nav.ancestry(node))
-    loop = nav.enclosing(node, ir.Loop)
-    tests = [
-        *(each for _, each in around),
-        *(loop.body[-1:] if loop and loop.is_expression else ()),
-    ]
-    return [each for each in tests if isinstance(each, ir.Compare) and not is_negative(each)]
 
 
 def other_operands(site: Site) -> list[Node]:

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from functools import cached_property
 
 from auditor.base.memo import memoized
-from auditor.graph import Graph, places
+from auditor.graph import Graph, branches, places
 from auditor.graph.mentions import handlers_around, is_only_tested, vocabulary
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
@@ -55,7 +55,7 @@ class Probes:
         linker, sources = self._graph.linker, self._sources(value)
         taken = (each for each in sources if isinstance(each, ir.Parameter))
         passed = (each for parameter in taken for each in linker.arguments_for(parameter))
-        tests = (test for each in sources[1:] for test, _ in places.conditions(each))
+        tests = (test for each in sources[1:] for test, _ in branches.conditions(each))
         return any(self._value(each) is not UNRELATED for each in (value, *tests)) or any(
             map(self.depends_on_release, (*passed, *filter(None, map(_given, sources))))
         )
@@ -82,7 +82,7 @@ class Probes:
     @memoized(False)
     def _is_skipped(self, node: ir.Syntax) -> bool:
         """By what stands around it."""
-        for test, outcome in places.conditions(node):
+        for test, outcome in branches.conditions(node):
             value = self._value(test)
             is_against = value is VAGUE or (value is not UNRELATED and bool(value) != outcome)
             if is_against and not _only_refuses(test, node):
@@ -228,8 +228,8 @@ class Probes:
         """
         found: set[ir.Syntax] = set()
         for old, new in self._broken.items():
-            for test, outcome in places.conditions(old) if isinstance(old, ir.Get) else ():
-                instead = nav.find(ir.Get, *places.consequences(test, is_true=not outcome))
+            for test, outcome in branches.conditions(old) if isinstance(old, ir.Get) else ():
+                instead = nav.find(ir.Get, *branches.consequences(test, is_true=not outcome))
                 if any(_is_respelling(each, old, new) for each in instead):
                     flag = test.operands[0] if isinstance(test, ir.Compare) else test
                     sources = self._sources(flag) if isinstance(flag, ir.Name | ir.Get) else ()
@@ -238,7 +238,7 @@ class Probes:
 
     def _last_of(self, sources: Sequence[ir.Syntax], *, is_first_taken: bool) -> object:
         live = [each for each in sources if not self._is_skipped(each)]
-        tests = (self._value(test) for each in sources for test, _ in places.conditions(each))
+        tests = (self._value(test) for each in sources for test, _ in branches.conditions(each))
         if VAGUE in tests and len(sources) > 1:
             is_flag = all(isinstance(_given(each), ir.Literal) for each in sources)
             return VAGUE if is_flag else UNRELATED

@@ -11,7 +11,7 @@ from typing import Protocol
 from msgspec import Struct
 
 from auditor.base.memo import memoized
-from auditor.graph import places
+from auditor.graph import branches, places
 from auditor.graph.link import Definition, Namespace
 from auditor.graph.referrers import Referrers
 from auditor.syntax import ir
@@ -112,7 +112,9 @@ class Types:
             case ir.Get(is_attribute=True):
                 found = [t for owner in self.of(node.base) for t in self._member(owner, node.name)]
                 found += self._given(f"*.{node.name}")
-                return self._narrowed(node, found + list(self.of(node.default)))
+                known = (self._libraries.gives(f"{p}.{node.name}") for p in self.symbols(node.base))
+                default = self.of(node.default) if node.default and not any(known) else ()
+                return self._narrowed(node, [*found, *default])
             case ir.Get():
                 return self._generic(node) or self._narrowed(node, self._subscript(node))
             case ir.Call():
@@ -306,7 +308,7 @@ class Types:
             named = self._all(each.operands[1] for each in tests)
             return [each.member if isinstance(each, Held) else each for each in named]
 
-        outcomes = dict(places.certainties(node))
+        outcomes = dict(branches.certainties(node))
         passed = [each for each in tests if outcomes.get(each)]
         if narrowed := kinds(passed):
             return narrowed

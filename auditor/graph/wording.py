@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
-from auditor.graph import Graph, places
+from auditor.graph import Graph, branches, places
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Constant, Record, Symbol, Value
@@ -68,8 +68,10 @@ def far_texts(graph: Graph, site: Site) -> Iterator[str]:
     yield from (each.name for each in site.trail)
     if site.role is Role.COMPARED:
         test = places.call_taking(site.operand) if site.inside else site.consumer
-        yield from _decided_by(graph, test or site.consumer, not places.is_negative(site.consumer))
-    tests = [test for test, is_true in places.conditions(site.node) if is_true]
+        yield from _decided_by(
+            graph, test or site.consumer, not branches.is_negative(site.consumer)
+        )
+    tests = [test for test, is_true in branches.conditions(site.node) if is_true]
     yield from _texts(graph, tests, with_names=True)
     for _, parent in nav.ancestry(site.node):
         if isinstance(parent, ir.Function | ir.Class):
@@ -86,7 +88,7 @@ def _decided_by(graph: Graph, test: ir.Syntax, is_true: bool) -> Iterator[str]:
     """The rest of the test, and what runs on a match, here or where the outcome is taken."""
     for site in graph.uses(test):
         yield from map(ir.name_of, (*site.trail, nav.scope_of(site.node)))
-        yield from _texts(graph, [site.operand, *places.consequences(site.node, is_true=is_true)])
+        yield from _texts(graph, [site.operand, *branches.consequences(site.node, is_true=is_true)])
         yield from _asked_before(graph, site.node) if site.trail else ()
 
 

@@ -87,7 +87,8 @@ class Inventory:
             for outer in [each for each in self._above if each.required][:1]:
                 yield from self._adopted(outer, outer.manifest.declared.dependencies)
         wanted = self.own.required.union(*(each.required for each in lenders))
-        for lender in sorted(lenders, key=lambda each: each.project.folder):
+        required = (self._neighbours.named.get(each) for each in self.own.required)
+        for lender in sorted(lenders.union(filter(None, required)), key=lambda e: e.project.folder):
             if lender is not self.own and lender.key in wanted:
                 declared = lender.manifest.declared.dependencies
                 yield from self._adopted(lender, (d for d in declared if d.need is Need.REQUIRED))

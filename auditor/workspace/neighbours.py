@@ -1,6 +1,7 @@
 """Which file of which project an import names, among the projects of one set of files."""
 
 from collections.abc import Collection, Sequence
+from functools import cached_property
 
 from auditor.base.memo import memoized
 from auditor.base.source import Source, folders, is_below, seen_from
@@ -19,6 +20,11 @@ class Neighbours:
         self._front_end, known = members[0].project.front_end, {*self.owners, *files.links}
         company = Company(members, known, sdks, files.read, self._is_in_reach)
         self._resolve = self._front_end.resolver(company)
+
+    @cached_property
+    def named(self) -> dict[str, Contents]:
+        """By the name that a requirement has for each."""
+        return {each.key: each for each in self.members if each.manifest.declared.names}
 
     def source(self, path: str) -> Source:
         owner = self.owners[path]

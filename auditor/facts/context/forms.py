@@ -9,7 +9,7 @@ from auditor.base.words import snake_case, words_of
 from auditor.facts.context.names import Names
 from auditor.facts.context.protocols import Protocols
 from auditor.facts.context.records import Records
-from auditor.graph import Graph, places
+from auditor.graph import Graph, branches, places
 from auditor.graph.places import Node
 from auditor.graph.slots import Action, Slot, group_around
 from auditor.graph.uses import Role, Site
@@ -156,4 +156,4 @@ class Forms:
 
     def _is_asked_for(self, slot: Slot) -> bool:
         """Whether code tests if the key is there, as it does to tell what kind a record is."""
-        return slot.action == "read" and places.is_test_of_presence(slot.node)
+        return slot.action == "read" and branches.is_test_of_presence(slot.node)

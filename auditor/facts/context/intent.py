@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 from http import HTTPStatus
 
 from auditor.base.memo import memoized
-from auditor.graph import Graph, places
+from auditor.graph import Graph, assertions, places
 from auditor.graph.places import Node, Scope
 from auditor.spec.model import JSON_RPC_ERRORS, Spec
 from auditor.spec.vocabulary import load_vocabulary
@@ -23,14 +23,14 @@ class Intent:
         return (
             self._is_all_about_failure(scope)
             or (self._claims_failure(scope) and not self._is_claimed_to_succeed(node))
-            or self._tells_of_failure(places.held_against(node))
+            or self._tells_of_failure(assertions.held_against(node))
         )
 
     @memoized(False)
     def _is_all_about_failure(self, scope: Scope) -> bool:
         """A name alone decides only in a test or a check. Other code must expect the failure."""
         name, words = places.name_of(scope), self._words
-        return places.must_fail(scope) or (
+        return assertions.must_fail(scope) or (
             words.refusal.start_a_word_of(name)
             and (
                 self._is_check(scope)
@@ -41,7 +41,7 @@ class Intent:
 
     @memoized(False)
     def _claims_failure(self, scope: Scope) -> bool:
-        return self._tells_of_failure(places.claims_in(scope)) or (
+        return self._tells_of_failure(assertions.claims_in(scope)) or (
             self._is_check(scope) and self.awaits_refusal(scope)
         )
 
@@ -51,7 +51,7 @@ class Intent:
 
     def _is_claimed_to_succeed(self, node: Node) -> bool:
         """One test may send a good request and a bad one."""
-        claims = places.claims_about(node)
+        claims = assertions.claims_about(node)
         return self._tells_of_success(claims) and not self._tells_of_failure(claims)
 
     def awaits_refusal(self, scope: Scope) -> bool:
@@ -71,12 +71,12 @@ class Intent:
 
     @memoized(False)
     def _expects_success(self, scope: Scope) -> bool:
-        return self._tells_of_success(places.claims_in(scope))
+        return self._tells_of_success(assertions.claims_in(scope))
 
     def _tells_of_success(self, claims: Collection[Node]) -> bool:
         values = self._graph.values_below
         is_affirmed = not {HTTPStatus.OK, "result"}.isdisjoint(values(claims, _is_affirmed))
-        return is_affirmed or "error" in values(claims, places.is_ruled_out)
+        return is_affirmed or "error" in values(claims, assertions.is_ruled_out)
 
     def claimed(self, node: Node) -> set[object]:
         """The constants in what the enclosing function asserts."""
@@ -84,7 +84,7 @@ class Intent:
 
     @memoized(set())
     def _claimed_in(self, scope: Scope) -> set[object]:
-        return set(self._graph.values_below(places.claims_in(scope)))
+        return set(self._graph.values_below(assertions.claims_in(scope)))
 
     def is_refusal(self, block: Sequence[Node]) -> bool:
         """Whether the block ends in an error, whichever way it is left."""
@@ -109,7 +109,7 @@ class Intent:
 
 def _is_affirmed(node: Node) -> bool:
     """A test that code makes may be written either way round. Only a claim rules a value out."""
-    return not (places.is_ruled_out(node) and places.is_claimed(node))
+    return not (assertions.is_ruled_out(node) and assertions.is_claimed(node))
 
 
 def _number(value: int | str) -> int:

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from enum import Enum
 from functools import cached_property
-from itertools import chain
 
 from auditor.base.memo import memoized
 from auditor.base.words import words_of
 from auditor.facts.context.names import Names
-from auditor.graph import Graph, places
+from auditor.facts.context.older import OlderServers
+from auditor.graph import Graph, branches, places
 from auditor.graph.guards import NEVER
 from auditor.graph.places import Class, Function, Node, Scope
 from auditor.graph.run.conditions import holds
@@ -29,7 +29,7 @@ class Lane(Enum):
 
 class Lanes:
     def __init__(self, graph: Graph, spec: Spec, names: Names, *, is_dual: bool) -> None:
-        self._is_dual = is_dual
+        self._older = OlderServers(graph, spec, names) if is_dual else None
         self._graph = graph
         self._spec = spec
         self._names = names
@@ -37,7 +37,7 @@ class Lanes:
 
     def of(self, node: Node) -> Lane | None:
         lane = self._lane(node, _MOST_CALLERS_UP)
-        return lane or (Lane.LEGACY if self._is_in_older_server(node) else None)
+        return lane or (Lane.LEGACY if self._older and self._older.holds(node) else None)
 
     def reaches_legacy(self, origin: Node) -> bool:
         """Whether some use of the value lies on the legacy lane."""
@@ -126,36 +126,6 @@ class Lanes:
     def _of_stated(self, nodes: Iterable[Node | None]) -> Lane | None:
         stated = (self._graph.origins(each).only for each in nodes)
         return _agreed(filter(None, map(self.of_version, stated)))
-
-    def _is_in_older_server(self, node: Node) -> bool:
-        """One that writes its own responses, and that nothing modern is a part of or leads to."""
-        function, modules = places.function_of(node), self._graph.modules
-        if not self._is_dual or not function or places.path_of(node) not in self._plain_servers:
-            return False
-        callers = self._graph.climb([function], _MOST_CALLERS_UP)
-        calls = (call for each in callers for call in places.calls_in(each))
-        callees = (each for call in calls for each in self._graph.functions_at(call.callee))
-        unit = places.scopes_around(node)[-1].name.encode()
-        users = (s.path for s in modules.users_of(places.path_of(node)) if s.has_word(unit))
-        near = chain(map(places.path_of, callers), users, map(places.path_of, callees))
-        return self._modern_paths.isdisjoint(near)
-
-    @cached_property
-    def _modern_paths(self) -> set[str]:
-        signs = (*sorted(self._spec.modern_versions), *self._spec.modern.strings)
-        return {places.path_of(site.node) for text in signs for site in self._names.sites(text)}
-
-    @cached_property
-    def _plain_servers(self) -> set[str]:
-        """The files that pick by the method and answer in JSON-RPC, with no modern sign."""
-        sites = (site for each in self._spec.methods for site in self._names.sites(each))
-        tested = {places.path_of(each.node) for each in sites if each.role is Role.COMPARED}
-        sources = self._graph.modules.sources
-        return {
-            path
-            for path in (tested - self._modern_paths if self._modern_paths else ())
-            if {b"jsonrpc", b"result"} <= sources[path].strings
-        }
 
     @memoized(None)
     def _of_callers(self, function: Function, callers_up: int) -> Lane | None:
@@ -292,7 +262,7 @@ class Lanes:
         is_floor = (
             load_vocabulary().ordering.occur_in(subject.name) and self._spec.revision in given
         )
-        written = places.name_of(places.without_not(atom.node))
+        written = places.name_of(branches.without_not(atom.node))
         return Lane.MODERN if is_floor else self.of_name(subject.name) or self.of_name(written)
 
 

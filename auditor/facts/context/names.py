@@ -7,7 +7,7 @@ from auditor.base.memo import memoized
 from auditor.base.source import Source
 from auditor.base.words import says, words_of
 from auditor.facts.context.protocols import Protocols
-from auditor.graph import Graph, mentions, places
+from auditor.graph import Graph, arguments, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.spec.model import Spec
@@ -152,7 +152,7 @@ class Names:
             (option, value)
             for option in named
             if (value := getattr(option, "value", None))
-            if any(self.is_sdk_symbol(c.callee) for c in mentions.calls_given(value, self._graph))
+            if any(self.is_sdk_symbol(c.callee) for c in arguments.calls_given(value, self._graph))
         ]
 
     def sdk_mentions(self, dotted: str, part: Part, *, is_anywhere: bool = False) -> list[Node]:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from auditor.facts.context import Context, Topic
 from auditor.facts.messages.requests import Request, Requests
-from auditor.graph import places
+from auditor.graph import branches, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.workspace.modules import Part
@@ -57,14 +57,14 @@ class VersionHeader(Topic):
 
     def _always_has_header(self, request: Request) -> bool:
         field = request.headers.entries.get(self._name.lower()) if request.headers else None
-        return field is not None and not any(places.conditions(field.node))
+        return field is not None and not any(branches.conditions(field.node))
 
     @cached_property
     def _is_always_modern(self) -> bool:
         """For a client that is made in one place and used in another."""
         return bool(self._writes) and all(
             self.graph.origins(each.keyed_value).only in self.spec.modern_versions
-            and not any(places.conditions(each.node))
+            and not any(branches.conditions(each.node))
             and not self.names.sites(self._name)[len(self._writes) :]
             for each in self._writes
         )

@@ -14,7 +14,7 @@ from auditor.facts.context.forms import Form
 from auditor.facts.context.lanes import Lane
 from auditor.facts.dialects.headers import VersionHeader
 from auditor.facts.messages.dispatch import Dispatch
-from auditor.graph import places
+from auditor.graph import branches, places
 from auditor.graph.places import Node
 from auditor.graph.slots import group_around
 from auditor.graph.uses import Role
@@ -172,7 +172,7 @@ class Leftovers(Topic):
 
     def _is_in_modern_request(self, form: Form, rule: Renaming) -> bool:
         """A function may read the new form and still send the old one."""
-        if rule.kind != "value" or form.action != "written" or any(places.conditions(form.node)):
+        if rule.kind != "value" or form.action != "written" or any(branches.conditions(form.node)):
             return False
         scope = places.scope_of(form.node)
         own = (each for each in self.forms.all_new(rule) if places.scope_of(each.node) is scope)
@@ -205,8 +205,7 @@ class Leftovers(Topic):
         """Whether a match leads to an error."""
         if not form.site or form.site.role is not Role.COMPARED:
             return False
-        is_true = not places.is_negative(form.site.consumer)
-        block = places.consequences(form.site.consumer, is_true=is_true)
+        block = branches.on_match(form.site.consumer)
         return len(block) < 3 and self.intent.is_refusal(block)
 
     def _functions(self, node: Node) -> list[Node]:

@@ -9,7 +9,7 @@ from auditor.base.words import snake_case
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.dispatch import Dispatch
-from auditor.graph import places
+from auditor.graph import branches, places
 from auditor.graph.answers import Answers
 from auditor.graph.places import Function, Node
 from auditor.graph.uses import Role, Site
@@ -82,7 +82,7 @@ class Shapes(Topic):
 
     def _answering(self, site: Site, handlers: list[Function]) -> list[Node]:
         if site.role is Role.COMPARED:
-            return places.consequences(site.consumer, is_true=not places.is_negative(site.consumer))
+            return branches.on_match(site.consumer)
         return [each for handler in handlers for each in handler.body]
 
     def _dispatchers(self, site: Site) -> list[Function]:

@@ -11,7 +11,7 @@ from auditor.facts.context.lanes import Lane
 from auditor.facts.duties.mirrors import Mirrors
 from auditor.facts.duties.roles import Roles
 from auditor.facts.messages.dispatch import Dispatch
-from auditor.graph import mentions, places
+from auditor.graph import branches, mentions, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.spec.model import Headers, Phrases
@@ -124,7 +124,7 @@ class HeaderHandling(Topic):
     def _forks(self, test: Site) -> bool:
         """Whether neither outcome is a refusal."""
         node = test.consumer if test.role is Role.COMPARED else test.end
-        blocks = [places.consequences(node, is_true=each) for each in (True, False)]
+        blocks = [branches.consequences(node, is_true=each) for each in (True, False)]
         return any(blocks) and not any(map(self._only_refuses, filter(None, blocks)))
 
     def _only_refuses(self, block: list[Node]) -> bool:
@@ -138,7 +138,7 @@ class HeaderHandling(Topic):
         """Whether the header's value may tell the eras apart before the body has."""
         # A predicate is named after the lane that it tests for, and does not lie on it.
         is_predicate = site.role is Role.COMPARED and not any(
-            places.consequences(site.consumer, is_true=each) for each in (True, False)
+            branches.consequences(site.consumer, is_true=each) for each in (True, False)
         )
         lane = self.lanes.guarded(site.end) if is_predicate else self.lanes.of(site.end)
         if site.role is Role.IDLE or lane is Lane.MODERN:

@@ -16,7 +16,7 @@ from auditor.facts.errors.codes import Codes
 from auditor.facts.errors.meanings import Wording
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.fields import Fields, Reader
-from auditor.graph import places
+from auditor.graph import branches, places
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
@@ -115,8 +115,7 @@ class Refusals(Topic):
         function = places.function_of(node)
         for site in (each for method in methods for each in self._dispatch.served(method)):
             is_test = site.role is Role.COMPARED and site.is_single
-            is_true = not places.is_negative(site.consumer)
-            branch = places.consequences(site.consumer, is_true=is_true) if is_test else ()
+            branch = branches.on_match(site.consumer) if is_test else ()
             is_in_branch = any(places.is_within(node, each) for each in branch)
             if is_in_branch or function in self._dispatch.handlers(site):
                 return True

@@ -11,7 +11,7 @@ from auditor.base.words import words_of
 from auditor.facts.context import Context, Topic
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.requests import Requests
-from auditor.graph import places
+from auditor.graph import branches, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.spec.model import RoleName, Transport
@@ -127,7 +127,7 @@ class Roles(Transports):
     def _is_let_through(self, site: Site) -> bool:
         """It is one of a list of names, by which headers are picked."""
         is_picked = site.role is Role.KEYED or (
-            site.role is Role.COMPARED and places.admits(site.consumer)
+            site.role is Role.COMPARED and branches.admits(site.consumer)
         )
         return not site.is_single and is_picked and self._is_posted_near(site.node)
 

@@ -9,7 +9,7 @@ from auditor.facts.context.lanes import Lane
 from auditor.facts.duties.roles import Roles
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.results import Results
-from auditor.graph import mentions, places
+from auditor.graph import branches, mentions, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Focus
@@ -63,12 +63,12 @@ class Serving(Topic):
 
     def _is_on_other_method(self, end: Node) -> bool:
         """Such as a server's own request to stop, or the end of its input."""
-        test, is_true = next(places.conditions(end), (None, False))
+        test, is_true = next(branches.conditions(end), (None, False))
         return (
             test is not None
             and is_true
-            and places.is_equality(test)
-            and not places.is_negative(test)
+            and branches.is_equality(test)
+            and not branches.is_negative(test)
         )
 
     def _occasions(self, rule: Requirement) -> Iterator[Node]:

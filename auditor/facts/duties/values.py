@@ -7,7 +7,7 @@ from msgspec import Struct
 from auditor.base.words import says, snake_case, words_of
 from auditor.facts.context import Topic
 from auditor.facts.messages.fields import Reader
-from auditor.graph import mentions, places
+from auditor.graph import branches, mentions, places
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
@@ -110,7 +110,7 @@ class KeyedValues(Topic):
                 yield value, False
             elif site.role is Role.LOOKED_UP:
                 tests = (s for s in self.graph.uses(site.consumer) if s.role is Role.COMPARED)
-                equal = (s for s in tests if places.is_equality(s.consumer))
+                equal = (s for s in tests if branches.is_equality(s.consumer))
                 yield from ((each, True) for s in equal for each in places.other_operands(s))
         for entry in self.names.near_sdk(snake_case(key), Part.PRODUCTION):
             given = getattr(entry, "value", None)

@@ -10,7 +10,7 @@ from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.requests import Request, Requests
 from auditor.facts.messages.results import Results
-from auditor.graph import places
+from auditor.graph import assertions, places
 from auditor.graph.places import Function, Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Site
@@ -152,7 +152,7 @@ class Handshakes(Topic):
     def _claims_modern(self, function: Function) -> bool:
         if not self.words.checking.occur_in(function.name) and self.modules.is_test(function):
             return False
-        claimed = set(self.graph.values_below(places.claims_in(function)))
+        claimed = set(self.graph.values_below(assertions.claims_in(function)))
         if not claimed.isdisjoint(self.spec.legacy.versions):
             return False  # it knows that an old revision answers
         is_checking = self.words.checking.occur_in(function.name)
@@ -167,7 +167,7 @@ class Handshakes(Topic):
         operands, offer = test.children(), words_of(self.rules.offer)
         others = filterfalse(self._is_modern, operands)
         names = (name for each in others for name in self.graph.names_behind(each))
-        is_held = any(map(self._is_modern, operands)) and not places.is_denied(operands[0])
+        is_held = any(map(self._is_modern, operands)) and not assertions.is_denied(operands[0])
         return is_held and offer in map(words_of, names)
 
     def _enters_modern_lane(self, function: Function) -> bool:

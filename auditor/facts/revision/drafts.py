@@ -11,7 +11,7 @@ from auditor.base.words import says, snake_case, words_of
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.results import Results
-from auditor.graph import places
+from auditor.graph import branches, places
 from auditor.graph.places import Class, Definition, Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
@@ -212,7 +212,7 @@ class Drafts(Topic):
                 and site.container
                 and "data" in self.graph.names_behind(site.container)
             ):
-                tested = (test for test, is_true in places.conditions(site.node) if is_true)
+                tested = (test for test, is_true in branches.conditions(site.node) if is_true)
                 if code in self.graph.values_below(tested):
                     yield DraftUse(site.node, was, "expects", self.names.is_beside(site, rule.now))
 
@@ -237,12 +237,12 @@ class Drafts(Topic):
             is_own = site.container and key in self._results.keys_of(site.container)
             if is_own or places.is_optional(site.consumer):
                 return False
-            tests = (test for test, _ in places.conditions(site.consumer))
+            tests = (test for test, _ in branches.conditions(site.consumer))
             return key not in self.graph.values_below(tests)
         if site.role is not Role.COMPARED or not site.container:
             return False
         return self.intent.is_refusal(
-            places.consequences(site.consumer, is_true=places.is_negative(site.consumer))
+            branches.consequences(site.consumer, is_true=branches.is_negative(site.consumer))
         )
 
     def _refuses_absence(self, value: Node, read: Site, key: str) -> bool:
@@ -254,7 +254,7 @@ class Drafts(Topic):
             is_known = tested in (key, *required) or (tested and atom.relation != "true")
             return when_present == (tested != key) if is_known else None
 
-        block = places.when_absent(value)
+        block = branches.when_absent(value)
         leads = frozenset(places.functions_of([read.node]))
         focus = Focus(
             frozenset([key]), frozenset([read.node]), leads, lambda a: bool(a.presence[0])

@@ -12,7 +12,7 @@ from auditor.facts.duties.roles import Transports
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.requests import Request, Requests
 from auditor.facts.sdk.breaks import Breaks
-from auditor.graph import mentions, places
+from auditor.graph import branches, mentions, places
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
@@ -105,7 +105,7 @@ class Features(Topic):
                 is_written = site.role is Role.KEYED and not places.field_at(site.end)
                 if site.end in carried and not self._is_on_purpose(site.node):
                     is_made_up = self.graph.origins(site.keyed_value).is_complete
-                    is_optional = is_made_up or any(places.conditions(site.node))
+                    is_optional = is_made_up or any(branches.conditions(site.node))
                     yield FeatureUse(site.node, name, None if is_optional else Lane.MODERN)
                 elif is_written or (site.role is not Role.IDLE and site.is_single):
                     lane = self._lane(site.node, feature, is_sent=is_written)
@@ -145,7 +145,7 @@ class Features(Topic):
         """Whether a test on the way, or a handler around it, may be about the peer's era."""
         if feature.guards and places.is_optional(node):
             return True
-        tests = [test for test, _ in places.conditions(node)]
+        tests = [test for test, _ in branches.conditions(node)]
         caught = [kind for _, handler in mentions.handlers_around(node) for kind in handler.caught]
         if any(not mentions.vocabulary(each).isdisjoint(feature.guards) for each in tests + caught):
             return True
@@ -159,11 +159,11 @@ class Features(Topic):
             return False
         if self._lists_removals(dispatch):
             return True
-        is_true = not places.is_negative(dispatch.consumer)
+        is_true = not branches.is_negative(dispatch.consumer)
         tested = [each for each in self.graph.uses(dispatch.consumer) if each.role is Role.TESTED]
         if not tested:
             return self.lanes.of(dispatch.node) is Lane.MODERN
-        blocks = (places.consequences(each.node, is_true=is_true) for each in tested)
+        blocks = (branches.consequences(each.node, is_true=is_true) for each in tested)
         return all(self.intent.is_refusal(block) if block else not is_true for block in blocks)
 
     def _lists_removals(self, test: Site) -> bool:

@@ -14,7 +14,7 @@ from auditor.facts.context import Topic
 from auditor.facts.context.releases import Admitted
 from auditor.facts.sdk import calls, members, symbols
 from auditor.facts.sdk.search import Search, Use
-from auditor.graph import mentions, places
+from auditor.graph import assertions, mentions, places
 from auditor.graph.probes import Probes
 from auditor.spec.sdk.catalog import Rule, load_catalog
 from auditor.spec.sdk.model import Release
@@ -165,7 +165,7 @@ class Breaks(Topic):
         return (
             (is_new_place and self.exposure(use) is Exposure.REQUIRED)
             or self._is_answered(use)
-            or places.is_expected_to_fail(use.node)
+            or assertions.is_expected_to_fail(use.node)
             or bool(use.value and probes.depends_on_release(use.value))
             or any(map(probes.is_avoided, (use.node, *use.way)))
         )

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from auditor.base.words import quoted, snake_case
 from auditor.facts.sdk.search import Search, Use
-from auditor.graph import mentions, places
-from auditor.graph.mentions import Arguments
+from auditor.graph import arguments, mentions, places
+from auditor.graph.arguments import Arguments
 from auditor.graph.places import Call, Function, Node
 from auditor.spec.sdk.catalog import Rule
 from auditor.spec.sdk.model import Kind
@@ -29,7 +29,7 @@ def misfit_calls(search: Search) -> Iterator[Use]:
         for call in mentions.calls(module, words):
             owners = search.types.callees(call)
             if rules := [each for kind in _KINDS for each in search.rules_for(kind, owners)]:
-                given = mentions.arguments(call, search.graph)
+                given = arguments.of(call, search.graph)
                 found = (use for rule in rules for use in _misfits(search, rule, call, given))
                 for node, use in {each.node: each for each in reversed(list(found))}.items():
                     yield replace(use, way=given.ways.get(node, ()))

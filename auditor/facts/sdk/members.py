@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from auditor.base.source import Source
 from auditor.base.words import quoted
 from auditor.facts.sdk.search import Search, Use
-from auditor.graph import mentions, places
+from auditor.graph import arguments, mentions, places
 from auditor.graph.mentions import Access
 from auditor.graph.places import Node
 from auditor.spec.sdk.catalog import Rule
@@ -85,7 +85,7 @@ def dumps(search: Search) -> Iterator[Use]:
             for access in mentions.accesses(module, name):
                 node, owners = access.node, search.types.providers(access.base, name)
                 rule = next(iter(search.catalog.find("dump", owners, name)), None)
-                is_told = rule and mentions.may_be_given(node, rule.new)
+                is_told = rule and arguments.may_be_given(node, rule.new)
                 if rule and not is_told and not _stays_inside(search, node):
                     yield Use(rule, node)
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 from auditor.base.dependencies import since
 from auditor.facts.sdk.breaks import Breakage, Breaks, Exposure
 from auditor.facts.sdk.search import Use
-from auditor.graph import mentions, places
+from auditor.graph import arguments, mentions, places
 from auditor.syntax.language import Change
 from auditor.workspace.modules import Part
 
@@ -121,7 +121,7 @@ class Ports:
         if (most := use.rule.row.number) is None:
             return True
         calls = [places.call_of(each) for each in readers]
-        given = (mentions.arguments(each, self._graph) for each in calls if each)
+        given = (arguments.of(each, self._graph) for each in calls if each)
         is_plain = all(len(a.unnamed) <= most and not (a.named or a.may_have_more) for a in given)
         return all(calls) and is_plain and not self._is_used_elsewhere(use.node)
 

@@ -7,7 +7,7 @@ from auditor.facts.context import Context, Topic
 from auditor.facts.errors.codes import Code, Codes
 from auditor.facts.errors.staleness import Staleness
 from auditor.facts.tests.wire import WireValue
-from auditor.graph import places
+from auditor.graph import assertions, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.workspace.modules import Part
@@ -56,7 +56,9 @@ class Oracles(Topic):
 
     def is_held(self, origin: Node) -> bool:
         sites = self.graph.uses(origin)
-        return any(places.is_evidence(site) and not places.is_denied(site.node) for site in sites)
+        return any(
+            assertions.is_evidence(site) and not assertions.is_denied(site.node) for site in sites
+        )
 
     def _may_mean(self, code: Code, rule: str) -> bool:
         uses = (code.definition, *code.uses)
@@ -82,7 +84,7 @@ class Oracles(Topic):
     def _leans(self, site: Site) -> bool:
         taken = [each for each in site.trail if not self.modules.is_test(each)]
         is_taken = bool(taken) and self.modules.is_test(site.node) and places.is_plain_trail(taken)
-        return is_taken and places.is_evidence(site)
+        return is_taken and assertions.is_evidence(site)
 
     def _helpers(self, site: Site) -> list[Node]:
         """Where a test's helper or fixture hands the value on."""
@@ -99,6 +101,6 @@ class Oracles(Topic):
         is_claim = site.role is Role.COMPARED and site.is_single and self.modules.is_test(site.end)
         return (
             is_claim
-            and not places.is_denied(site.node)
+            and not assertions.is_denied(site.node)
             and any(map(places.is_literal, places.other_operands(site)))
         )
