@@ -56,7 +56,7 @@ class Job:
     @cached_property
     def is_named(self) -> bool:
         own = self.inventory.own
-        documents = (each.path for spec in self.choice.chosen for each in self._documents(spec))
+        documents = (each.path for spec in self.choice.chosen for each in documents_of(own, spec))
         paths = chain(own.sources, self.inventory.manifests, own.problems, documents)
         return any(map(self.covers, paths))
 
@@ -80,13 +80,10 @@ class Job:
         """Judged by bytes alone."""
         files = (*self.inventory.manifests.values(), *self.inventory.sources.values())
         is_declared = bool(self.choice.spoken(self.settings.speaks, spec))
-        return is_declared or has_sign(files, spec) or bool(self._documents(spec))
-
-    def _documents(self, spec: Spec) -> list[Source]:
-        return documents_of(self.inventory.own, spec)
+        return is_declared or has_sign(files, spec) or bool(documents_of(self.inventory.own, spec))
 
     def _inquiry(self, spec: Spec) -> Inquiry:
-        modules, documents = self.modules, self._documents(spec)
+        modules, documents = self.modules, documents_of(self.inventory.own, spec)
         is_unseen = spec.stated_signs and not modules.is_spoken and self.may_speak(spec)
         if documents or is_unseen or spec is not self.choice.chosen[0]:
             modules = modules.beside(documents)

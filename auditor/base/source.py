@@ -4,7 +4,7 @@ import json
 import re
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from itertools import accumulate, takewhile
@@ -165,6 +165,17 @@ class WordIndex:
             for word in source.identifiers:
                 index[word].append(source)
         return index
+
+
+def holds_any(files: Iterable[Source], signs: Iterable[str]) -> bool:
+    """Upper and lower case count alike."""
+    spelled = _shortest(frozenset(sign.lower().encode() for sign in signs))
+    return any(sign in source.lowered for source in files for sign in spelled)
+
+
+@lru_cache
+def _shortest(texts: frozenset[bytes]) -> list[bytes]:
+    return sorted(text for text in texts if not any(other in text for other in texts - {text}))
 
 
 def identifiers_in(path: str) -> set[bytes]:

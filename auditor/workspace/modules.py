@@ -10,13 +10,12 @@ from posixpath import basename, dirname
 
 from auditor.base.errors import UnreadableError
 from auditor.base.memo import memoized
-from auditor.base.source import Source, WordIndex
+from auditor.base.source import Source, WordIndex, holds_any
 from auditor.syntax import ir
 from auditor.syntax.navigation import path_of
 from auditor.workspace.inventory import Inventory
 from auditor.workspace.module import Module
 from auditor.workspace.parsing.trees import Trees
-from auditor.workspace.signs import is_spoken
 
 Filter = Callable[[Source], bool]
 
@@ -40,7 +39,7 @@ class Modules:
         self.sources = inventory.sources | {each.path: each for each in documents}
         self.problems = dict(inventory.problems)
         """The files that a question needed and that could not be read."""
-        self.is_spoken = is_spoken((*inventory.manifests.values(), *self.sources.values()), signs)
+        self.is_spoken = holds_any((*inventory.manifests.values(), *self.sources.values()), signs)
         self._parts = {
             Part.PRODUCTION: [s for s in self.sources.values() if s.path not in inventory.tests],
             Part.TESTS: [s for s in self.sources.values() if s.path in inventory.tests],

@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable
-from functools import cache
 from string import hexdigits
 
-from auditor.base.source import Source
+from auditor.base.source import Source, holds_any
 from auditor.base.words import words_of
 from auditor.spec.model import Spec
 from auditor.workspace.contents import Contents
@@ -15,17 +14,7 @@ def has_sign(files: Collection[Source], spec: Spec) -> bool:
     """A short name counts only as a word, since any checksum may hold its letters."""
     names = {*spec.identity.words, *filter(str.isalnum, spec.identity.imports)}
     texts = (each for each in spec.signs if each not in names)
-    return any(is_named_in(each, names) for each in files) or is_spoken(files, texts)
-
-
-def is_spoken(files: Iterable[Source], signs: Iterable[str]) -> bool:
-    spelled = _shortest(frozenset(sign.lower().encode() for sign in signs))
-    return any(sign in source.lowered for source in files for sign in spelled)
-
-
-@cache
-def _shortest(texts: frozenset[bytes]) -> list[bytes]:
-    return sorted(text for text in texts if not any(other in text for other in texts - {text}))
+    return any(is_named_in(each, names) for each in files) or holds_any(files, texts)
 
 
 def is_named_in(source: Source, names: Iterable[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from functools import cached_property
 
 from auditor.base.memo import memoized
 from auditor.base.source import Source
@@ -119,6 +120,12 @@ class Names:
             *self.sites(text, part),
             *(site for each in bare for site in self._graph.uses(each)),
         ]
+
+    @cached_property
+    def modern_paths(self) -> set[str]:
+        """The production files that use the revision's version, or a string that only it has."""
+        signs = (self._spec.revision, *self._spec.modern.strings)
+        return {places.path_of(site.node) for text in signs for site in self.sites(text)}
 
     def writes(self, text: str, part: Part = Part.PRODUCTION) -> list[Site]:
         """Where code may put the text into a message as a key."""

@@ -27,21 +27,13 @@ class OlderServers:
         unit = places.scopes_around(node)[-1].name.encode()
         users = (s.path for s in modules.users_of(places.path_of(node)) if s.has_word(unit))
         near = chain(map(places.path_of, callers), users, map(places.path_of, callees))
-        return self._modern_paths.isdisjoint(near)
-
-    @cached_property
-    def _modern_paths(self) -> set[str]:
-        signs = (*sorted(self._spec.modern_versions), *self._spec.modern.strings)
-        return {places.path_of(site.node) for text in signs for site in self._names.sites(text)}
+        return self._names.modern_paths.isdisjoint(near)
 
     @cached_property
     def _plain_servers(self) -> set[str]:
         """The files that pick by the method and answer in JSON-RPC, with no modern sign."""
         sites = (site for each in self._spec.methods for site in self._names.sites(each))
         tested = {places.path_of(each.node) for each in sites if each.role is Role.COMPARED}
-        sources = self._graph.modules.sources
-        return {
-            path
-            for path in (tested - self._modern_paths if self._modern_paths else ())
-            if {b"jsonrpc", b"result"} <= sources[path].strings
-        }
+        sources, modern = self._graph.modules.sources, self._names.modern_paths
+        plain = tested - modern if modern else ()
+        return {path for path in plain if {b"jsonrpc", b"result"} <= sources[path].strings}

@@ -81,19 +81,13 @@ class Results(Topic):
         ):
             return False
         paths = set(map(places.path_of, self.servers[root])) | self._consulted[root]
-        return (
-            self.era.is_declared or not self.era.legacy or not paths.isdisjoint(self._modern_paths)
-        )
+        is_shown = not paths.isdisjoint(self.names.modern_paths)
+        return self.era.is_declared or not self.era.legacy or is_shown
 
     def missing(self, *seen: Result) -> list[str]:
         keys = {snake_case(key) for each in seen for key in each.fields.entries}
         rules = self.spec.results.get(seen[0].method)
         return [name for name in (rules.required if rules else ()) if snake_case(name) not in keys]
-
-    @cached_property
-    def _modern_paths(self) -> set[str]:
-        signs = (self.spec.revision, *self.spec.modern.strings)
-        return {places.path_of(site.node) for text in signs for site in self.names.sites(text)}
 
     @cached_property
     def _starts(self) -> dict[Function, set[str]]:

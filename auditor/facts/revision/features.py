@@ -67,7 +67,7 @@ class Features(Topic):
     def _is_demonstration(self, node: Node) -> bool:
         """A script beside a server that names the project or its file has it for its peer."""
         module, own = self.modules.of(node), set(words_of(self.modules.inventory.own.name))
-        is_named = any(own <= set(words_of(text)) for text in module.strings)
+        is_named = bool(own) and any(own <= set(words_of(text)) for text in module.strings)
         is_named |= any(basename(each) in module.strings for each in self.modules.sources)
         is_script = not self.modules.users_of(module.source.path)
         return is_named and is_script and "server" in self._transports.sdk_roles
