@@ -13,9 +13,9 @@ def conditions(node: Node) -> Iterator[tuple[Node, bool]]:
         block = nav.block_of(child)
         for earlier in reversed(block[: block.index(child)] if block else ()):
             if isinstance(earlier, ir.Branch) and nav.always_exits(earlier.then):
-                yield _without_not(earlier.test, False)
+                yield without_not(earlier.test, False)
         if isinstance(parent, ir.Branch) and child is not parent.test:
-            yield _without_not(parent.test, child in parent.then)
+            yield without_not(parent.test, child in parent.then)
         elif isinstance(parent, ir.Logic) and parent.operator != "not":
             for earlier in parent.operands[: parent.operands.index(child)]:
                 yield earlier, parent.operator == "and"
@@ -30,16 +30,12 @@ def certainties(node: Node) -> Iterator[tuple[Node, bool]]:
     for test, outcome in found:  # grows with each part
         yield test, outcome
         if isinstance(test, ir.Logic) and test.operator == ("and" if outcome else "or"):
-            found += [_without_not(each, outcome) for each in test.operands]
+            found += [without_not(each, outcome) for each in test.operands]
 
 
-def without_not(test: Node) -> Node:
-    return _without_not(test, True)[0]
-
-
-def _without_not(test: Node, outcome: bool) -> tuple[Node, bool]:
+def without_not(test: Node, outcome: bool) -> tuple[Node, bool]:
     if isinstance(test, ir.Logic) and test.operator == "not":
-        return _without_not(test.operands[0], not outcome)
+        return without_not(test.operands[0], not outcome)
     return test, outcome
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from operator import attrgetter
 
-from auditor.base.memo import memoized
 from auditor.base.source import Source
 from auditor.syntax import ir
 
@@ -83,20 +82,9 @@ class Module:
 
     def named_like(self, target: ir.Syntax) -> list[ir.Syntax]:
         """The reads of the same variable, and of attributes of the same name."""
-        return self._alike(ir.name_of(target), getattr(target, "variable", None))
-
-    @memoized([])
-    def _alike(self, name: str, variable: int | None) -> list[ir.Syntax]:
-        by_variable = self._by_variable(name)
-        found = by_variable.get(variable, []) + by_variable.get(None, []) * (variable is not None)
-        return [each for _, each in sorted(found)]
-
-    @memoized({})
-    def _by_variable(self, name: str) -> dict[int | None, list[tuple[int, ir.Syntax]]]:
-        found = defaultdict(list)
-        for at, each in enumerate(self.names.get(name, ())):
-            found[getattr(each, "variable", None)].append((at, each))
-        return found
+        variable = getattr(target, "variable", None)
+        named = self.names.get(ir.name_of(target), ())
+        return [each for each in named if getattr(each, "variable", variable) == variable]
 
     def bindings(self, variable: int) -> list[ir.Binding]:
         """In the order in which they are written."""

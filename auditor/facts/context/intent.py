@@ -64,10 +64,7 @@ class Intent:
         return any(map(self._words.on_purpose.start_a_word_of, (*names, places.path_of(node))))
 
     def is_hopeful(self, node: Node) -> bool:
-        return self.expects_success(node) and not self.is_meant_to_fail(node)
-
-    def expects_success(self, node: Node) -> bool:
-        return self._expects_success(places.scope_of(node))
+        return self._expects_success(places.scope_of(node)) and not self.is_meant_to_fail(node)
 
     @memoized(False)
     def _expects_success(self, scope: Scope) -> bool:

@@ -262,7 +262,7 @@ class Lanes:
         is_floor = (
             load_vocabulary().ordering.occur_in(subject.name) and self._spec.revision in given
         )
-        written = places.name_of(branches.without_not(atom.node))
+        written = places.name_of(branches.without_not(atom.node, True)[0])
         return Lane.MODERN if is_floor else self.of_name(subject.name) or self.of_name(written)
 
 

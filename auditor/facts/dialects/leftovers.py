@@ -101,9 +101,10 @@ class Leftovers(Topic):
 
     def _is_put_into_answer(self, form: Form) -> bool:
         """Whether it is added to what a peer answered, as the project's own form of that."""
+        if not form.slot or not form.slot.is_stored:
+            return False
         reads = (each for each in self.records.keyed("result") if each.action == "read")
-        scopes = (places.scope_of(each.node) for each in reads)
-        return bool(form.slot and form.slot.is_stored) and places.scope_of(form.node) in scopes
+        return places.scope_of(form.node) in (places.scope_of(each.node) for each in reads)
 
     @cached_property
     def _only_lists_requests(self) -> bool:

@@ -1,7 +1,6 @@
 """Records that lack a required key, and results that lack the member which should hold them."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from msgspec import Struct
 
@@ -70,15 +69,13 @@ class Shapes(Topic):
 
     def overwrapped(self, method: str, wrapper: Wrapper) -> Iterator[Misshapen]:
         """Where a result that should be bare is put under one of the wrapper's members."""
-        for site in self._dispatch.served(method):
+        key = next(iter(wrapper.one_of))
+        for site in (each for each in self._dispatch.served(method) if each.is_single):
             answers = Answers(self.graph, self.records.slots, _ENVELOPE)
-            found = (
-                Misshapen(node, key, shape.node, site.node)
-                for node, shape in answers.of(self._answering(site, self._dispatch.handlers(site)))
-                for key in list(wrapper.one_of)[:1]
-                if shape.is_closed and shape.values.keys() == {key}
-            )
-            yield from islice(found, site.is_single)
+            for node, shape in answers.of(self._answering(site, self._dispatch.handlers(site))):
+                if shape.is_closed and shape.values.keys() == {key}:
+                    yield Misshapen(node, key, shape.node, site.node)
+                    break
 
     def _answering(self, site: Site, handlers: list[Function]) -> list[Node]:
         if site.role is Role.COMPARED:

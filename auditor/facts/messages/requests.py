@@ -78,7 +78,7 @@ class Requests(Topic):
 
     def in_tests(self, methods: Sequence[str]) -> list[Request]:
         """From the files that post to a modern peer, or that lack a key which they need."""
-        near, writing = self._test_files()
+        near, writing = self._test_files
 
         def is_taken(node: Node) -> bool:
             return self.modules.of(node).source in near and self.intent.is_hopeful(node)
@@ -94,6 +94,7 @@ class Requests(Topic):
                 found += self._sent_by(test, nodes, (helper,))
         return found
 
+    @cached_property
     def _test_files(self) -> tuple[set[Source], set[Source]]:
         """By their bytes: those whose requests are judged, and those that may build them."""
         spec, tests = self.spec, self.modules.sources_of(Part.TESTS)
