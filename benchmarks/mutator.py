@@ -17,7 +17,8 @@ import tomli_w
 import yaml
 
 from auditor.languages.sources import CODE_SUFFIXES
-from auditor.spec.model import Spec, Table
+from auditor.spec.model import Spec
+from auditor.spec.model.table import Table
 
 Files = dict[str, bytes]
 SEEDS = tomli.loads(Path(__file__).with_name("fuzz.toml").read_text(encoding="utf-8"))

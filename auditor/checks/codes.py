@@ -7,7 +7,8 @@ from auditor.checks.report import Label, Report
 from auditor.facts import Change, Facts, Role
 from auditor.facts.context.lanes import Lane
 from auditor.facts.errors.codes import Code, CodeUse
-from auditor.spec.model import Error, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.codes import Error
 
 
 def stale_error_code(facts: Facts, spec: Spec) -> Iterator[Report]:

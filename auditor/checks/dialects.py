@@ -9,7 +9,8 @@ from auditor.checks.report import Report
 from auditor.facts import Facts
 from auditor.facts.context.forms import Form
 from auditor.facts.dialects.leftovers import Fate
-from auditor.spec.model import Renaming, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.changes import Renaming
 
 _OUTCOMES = {
     Fate.KEPT: "this is kept for older peers",

@@ -8,7 +8,8 @@ from auditor.checks.dialects import mismatches
 from auditor.checks.report import Label, Report, undecided
 from auditor.facts import Facts
 from auditor.facts.negotiation.fallbacks import Fallback
-from auditor.spec.model import Negotiation, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.eras import Negotiation
 
 
 def unsafe_fallback(facts: Facts, spec: Spec) -> Iterator[Report]:

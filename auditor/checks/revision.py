@@ -13,7 +13,8 @@ from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.shortfalls import Shortfall
 from auditor.facts.revision.drafts import DraftUse
 from auditor.facts.revision.features import FeatureUse
-from auditor.spec.model import Feature, Provisional, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.changes import Feature, Provisional
 
 _ABSENCES = {
     "served": ("This server never answers", "Answer"),

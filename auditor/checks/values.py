@@ -8,7 +8,8 @@ from auditor.base.words import listed, quoted
 from auditor.checks.report import Report
 from auditor.facts import Facts
 from auditor.facts.duties.values import Misfit
-from auditor.spec.model import Spec, Values
+from auditor.spec.model import Spec
+from auditor.spec.model.messages import Values
 
 
 def invalid_wire_value(facts: Facts, spec: Spec) -> Iterator[Report]:

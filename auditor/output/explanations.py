@@ -10,7 +10,8 @@ from auditor.base.toml import suggestion
 from auditor.checks.rules import Gist, rules_of
 from auditor.spec.loader import load_spec
 from auditor.spec.manual import Page, load_manual
-from auditor.spec.model import Error, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.codes import Error
 
 _WIDTH = 96
 

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from auditor.base.words import listed, says, words_of
-from auditor.spec.model import JSON_RPC_CODES, JSON_RPC_SERVER_ERRORS
+from auditor.spec.model.codes import JSON_RPC_CODES, JSON_RPC_SERVER_ERRORS
 from auditor.spec.published import Schema, error_name, mentions
 
 _Table = dict[str, Any]

@@ -4,7 +4,7 @@ from typing import Literal
 
 from auditor.base.toml import convert, read_toml
 from auditor.spec.loader import SHIPPED_FOLDER
-from auditor.spec.model import Table
+from auditor.spec.model.table import Table
 
 
 class Page(Table, frozen=True):

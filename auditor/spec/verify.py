@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from auditor.base.words import listed
 from auditor.spec.idle import idle_rules
-from auditor.spec.model import JSON_RPC_CODES, Spec, is_listed
+from auditor.spec.model import Spec, is_listed
+from auditor.spec.model.codes import JSON_RPC_CODES
 from auditor.spec.published import Schema, error_name, mentions
 
 

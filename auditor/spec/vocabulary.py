@@ -5,7 +5,7 @@ from functools import cache
 from auditor.base.toml import convert, read_toml
 from auditor.base.words import words_of
 from auditor.spec.loader import SHIPPED_FOLDER
-from auditor.spec.model import Table
+from auditor.spec.model.table import Table
 
 
 class Words(frozenset[str]):

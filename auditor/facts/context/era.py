@@ -12,8 +12,9 @@ from auditor.facts.context.names import Names
 from auditor.facts.context.protocols import Protocols
 from auditor.graph import Graph, mentions
 from auditor.graph.places import Node, definitions_around, is_optional, name_of
-from auditor.spec.model import Era as EraMarks
-from auditor.spec.model import OptIn, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.eras import Era as EraMarks
+from auditor.spec.model.eras import OptIn
 from auditor.workspace.modules import Modules, Part
 
 

@@ -13,7 +13,8 @@ from auditor.graph import Graph, branches, places
 from auditor.graph.places import Node
 from auditor.graph.slots import Action, Slot, group_around
 from auditor.graph.uses import Role, Site
-from auditor.spec.model import Renaming, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.changes import Renaming
 from auditor.workspace.modules import Part
 
 

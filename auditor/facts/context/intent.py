@@ -6,7 +6,8 @@ from http import HTTPStatus
 from auditor.base.memo import memoized
 from auditor.graph import Graph, assertions, places
 from auditor.graph.places import Node, Scope
-from auditor.spec.model import JSON_RPC_ERRORS, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.codes import JSON_RPC_ERRORS
 from auditor.spec.vocabulary import load_vocabulary
 
 _FAILING_STATUSES = range(400, 600)

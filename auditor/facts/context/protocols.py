@@ -10,7 +10,8 @@ from auditor.base.source import Source, folders
 from auditor.base.words import words_of
 from auditor.graph import places
 from auditor.graph.places import Node
-from auditor.spec.model import Marks, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.eras import Marks
 from auditor.workspace.modules import Modules
 from auditor.workspace.signs import is_named_in
 

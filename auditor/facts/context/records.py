@@ -12,7 +12,8 @@ from auditor.facts.context.protocols import Protocols
 from auditor.graph import Graph
 from auditor.graph.places import Node
 from auditor.graph.slots import Shape, Slot, Slots
-from auditor.spec.model import RecordKind, Spec
+from auditor.spec.model import Spec
+from auditor.spec.model.messages import RecordKind
 from auditor.spec.vocabulary import load_vocabulary
 from auditor.workspace.modules import Part
 

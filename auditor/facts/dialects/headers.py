@@ -6,7 +6,8 @@ from functools import cached_property
 from msgspec import Struct
 
 from auditor.facts.context import Context, Topic
-from auditor.facts.messages.requests import Request, Requests
+from auditor.facts.messages.request import Request
+from auditor.facts.messages.requests import Requests
 from auditor.graph import branches, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site

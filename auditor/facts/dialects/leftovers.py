@@ -18,7 +18,7 @@ from auditor.graph import branches, places
 from auditor.graph.places import Node
 from auditor.graph.slots import group_around
 from auditor.graph.uses import Role
-from auditor.spec.model import Renaming
+from auditor.spec.model.changes import Renaming
 from auditor.workspace.modules import Part
 
 

@@ -14,7 +14,8 @@ from auditor.facts.messages.dispatch import Dispatch
 from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.slots import Slot
-from auditor.spec.model import Claim, Renaming
+from auditor.spec.model.changes import Renaming
+from auditor.spec.model.eras import Claim
 from auditor.workspace.modules import Part
 
 

@@ -12,7 +12,7 @@ from auditor.graph import branches, places
 from auditor.graph.answers import Answers
 from auditor.graph.places import Function, Node
 from auditor.graph.uses import Role, Site
-from auditor.spec.model import RecordKind, Wrapper
+from auditor.spec.model.messages import RecordKind, Wrapper
 
 _ENVELOPE = "result"
 

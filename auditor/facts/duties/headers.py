@@ -14,7 +14,8 @@ from auditor.facts.messages.dispatch import Dispatch
 from auditor.graph import branches, mentions, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
-from auditor.spec.model import Headers, Phrases
+from auditor.spec.model.messages import Headers
+from auditor.spec.model.table import Phrases
 from auditor.workspace.modules import Part
 
 

@@ -8,7 +8,7 @@ from auditor.facts.context import Context, Topic
 from auditor.facts.duties.roles import Part, Roles
 from auditor.graph.places import Node
 from auditor.graph.uses import Role
-from auditor.spec.model import Step
+from auditor.spec.model.duties import Step
 
 
 class Task(Struct, frozen=True):

@@ -22,7 +22,7 @@ from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Atom, Event, Focus, Value, provenance
 from auditor.graph.wording import near_texts, passed_texts
-from auditor.spec.model import JSON_RPC_ERRORS, Error
+from auditor.spec.model.codes import JSON_RPC_ERRORS, Error
 from auditor.workspace.modules import Part
 
 T = TypeVar("T")

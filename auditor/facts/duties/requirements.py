@@ -22,7 +22,7 @@ from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Event, Focus, Record
-from auditor.spec.model import Requirement
+from auditor.spec.model.duties import Requirement
 from auditor.workspace.modules import Filter, Part
 
 _FOREIGN = "it may belong to another service"

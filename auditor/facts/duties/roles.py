@@ -14,7 +14,7 @@ from auditor.facts.messages.requests import Requests
 from auditor.graph import branches, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
-from auditor.spec.model import RoleName, Transport
+from auditor.spec.model.duties import RoleName, Transport
 from auditor.workspace.modules import Part as Portion
 
 _MOST_IMPORTERS_UP = 2

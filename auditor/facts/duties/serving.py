@@ -13,7 +13,7 @@ from auditor.graph import branches, mentions, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Focus
-from auditor.spec.model import Requirement
+from auditor.spec.model.duties import Requirement
 from auditor.workspace.modules import Part
 
 

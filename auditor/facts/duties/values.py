@@ -12,7 +12,7 @@ from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Symbol, Value
-from auditor.spec.model import Values
+from auditor.spec.model.messages import Values
 from auditor.workspace.modules import Part
 
 

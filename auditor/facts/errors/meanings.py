@@ -5,7 +5,8 @@ from itertools import pairwise
 from msgspec import Struct
 
 from auditor.base.words import has_stem, says, words_of
-from auditor.spec.model import Error, Phrases
+from auditor.spec.model.codes import Error
+from auditor.spec.model.table import Phrases
 from auditor.spec.vocabulary import load_vocabulary
 
 _SHORTEST_ABBREVIATION = 3

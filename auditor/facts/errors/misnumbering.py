@@ -8,7 +8,7 @@ from auditor.facts.errors.codes import Codes
 from auditor.facts.errors.meanings import Wording
 from auditor.graph.uses import Role, Site
 from auditor.graph.wording import near_texts
-from auditor.spec.model import Error
+from auditor.spec.model.codes import Error
 
 
 class Misnumbering(Topic):

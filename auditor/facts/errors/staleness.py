@@ -13,7 +13,7 @@ from auditor.graph.run.conditions import holds
 from auditor.graph.trace import Given
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Focus
-from auditor.spec.model import JSON_RPC_ERRORS, Error
+from auditor.spec.model.codes import JSON_RPC_ERRORS, Error
 
 
 class Staleness(Topic):

@@ -11,11 +11,12 @@ from auditor.base.words import listed
 from auditor.facts.context import Context, Doubt, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.fields import Fields
-from auditor.facts.messages.requests import Request, Requests
+from auditor.facts.messages.request import Request
+from auditor.facts.messages.requests import Requests
 from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
-from auditor.spec.model import Headers, Meta
+from auditor.spec.model.messages import Headers, Meta
 from auditor.workspace.modules import Part
 
 

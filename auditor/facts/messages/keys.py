@@ -10,7 +10,7 @@ from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Constant, Record, Value
-from auditor.spec.model import Meta
+from auditor.spec.model.messages import Meta
 from auditor.workspace.modules import Part
 
 

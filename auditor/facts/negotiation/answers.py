@@ -10,7 +10,7 @@ from auditor.facts.context import Topic
 from auditor.graph.run.conditions import holds
 from auditor.graph.trace import Trace
 from auditor.graph.values import Atom, Closure, Symbol, Value
-from auditor.spec.model import JSON_RPC_ERRORS, Error
+from auditor.spec.model.codes import JSON_RPC_ERRORS, Error
 
 _STATUSES = range(100, 600)
 

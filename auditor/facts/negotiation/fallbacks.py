@@ -22,7 +22,7 @@ from auditor.graph.guards import NEVER, Guard
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.values import Atom, Closure, Focus, Symbol, provenance
-from auditor.spec.model import Negotiation
+from auditor.spec.model.eras import Negotiation
 from auditor.workspace.modules import Part
 
 _SUBJECT = "Whether a version rejection stops this handshake"

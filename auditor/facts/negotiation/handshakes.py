@@ -8,14 +8,15 @@ from auditor.base.words import snake_case, words_of
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.messages.dispatch import Dispatch
-from auditor.facts.messages.requests import Request, Requests
+from auditor.facts.messages.request import Request
+from auditor.facts.messages.requests import Requests
 from auditor.facts.messages.results import Results
 from auditor.graph import assertions, places
 from auditor.graph.places import Function, Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Site
 from auditor.graph.values import Record
-from auditor.spec.model import Negotiation
+from auditor.spec.model.eras import Negotiation
 from auditor.workspace.modules import Part
 
 

@@ -13,7 +13,7 @@ from auditor.graph.guards import Guard
 from auditor.graph.places import Function, Node
 from auditor.graph.trace import Trace
 from auditor.graph.values import Event
-from auditor.spec.model import Negotiation
+from auditor.spec.model.eras import Negotiation
 
 _MOST_CALLERS_UP = 5
 

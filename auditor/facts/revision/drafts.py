@@ -16,7 +16,8 @@ from auditor.graph.places import Class, Definition, Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Atom, Focus, Symbol, Value, provenance
-from auditor.spec.model import Negotiation, Provisional
+from auditor.spec.model.changes import Provisional
+from auditor.spec.model.eras import Negotiation
 from auditor.workspace.modules import Part
 
 _MOST_STEPS_BACK = 6

@@ -10,14 +10,15 @@ from auditor.facts.context import Context, Topic
 from auditor.facts.context.lanes import Lane
 from auditor.facts.duties.roles import Transports
 from auditor.facts.messages.dispatch import Dispatch
-from auditor.facts.messages.requests import Request, Requests
+from auditor.facts.messages.request import Request
+from auditor.facts.messages.requests import Requests
 from auditor.facts.sdk.breaks import Breaks
 from auditor.graph import branches, mentions, places
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Symbol, Value
-from auditor.spec.model import Feature
+from auditor.spec.model.changes import Feature
 from auditor.workspace.modules import Part
 
 _MOST_SERVED_ALIKE = 4

@@ -16,7 +16,8 @@ from auditor.base.words import counted, listed
 from auditor.output.report.history import History, read_history
 from auditor.output.report.migration import Stage, migration_stages
 from auditor.output.report.values import ValueRow, value_rows
-from auditor.spec.model import Obligation, is_listed
+from auditor.spec.model import is_listed
+from auditor.spec.model.duties import Obligation
 
 _NEGOTIATION_CHECKS = ("unsafe-fallback", "negotiation-branch")
 _MOST_FIRST_STEPS = 5

@@ -8,7 +8,7 @@ from typing import Literal
 
 from packaging.version import Version
 
-from auditor.spec.model import Table
+from auditor.spec.model.table import Table
 
 Kind = Literal[
     "name", "package", "generic", "tested", "override", "key",
