@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from auditor.base.finding import Severity
 from auditor.checks.report import Label, Report
 from auditor.facts import Change, Facts, Role
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.errors.codes import Code, CodeUse
 from auditor.spec.model import Spec
 from auditor.spec.model.codes import Error

@@ -9,7 +9,7 @@ from auditor.checks.dialects import misshapen, old_forms
 from auditor.checks.report import Report, undecided
 from auditor.checks.sdk import gone_with_features
 from auditor.facts import Change, Facts
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.messages.shortfalls import Shortfall
 from auditor.facts.revision.drafts import DraftUse
 from auditor.facts.revision.features import FeatureUse

@@ -51,7 +51,9 @@ class Facts(Context):
         self.staleness = Staleness(self, self.codes)
         self.oracles = Oracles(self, self.codes, self.staleness)
         self._requests, dispatch = Requests(self), Dispatch(self)
-        self.envelopes = Envelopes(self, self._requests)
+        self.envelopes = Envelopes(
+            self, self._requests, lambda: (e for e in self.fallbacks if isinstance(e, Fallback))
+        )
         self.meta_keys = MetaKeys(self)
         self.results = Results(self, dispatch)
         self.shortfalls = Shortfalls(self, dispatch, self.results)
@@ -62,7 +64,9 @@ class Facts(Context):
         self.ports = Ports(self.breaks)
         self.features = Features(self, self._requests, dispatch, self.breaks)
         self.roles = Roles(self, self._requests, dispatch)
-        self.headers = HeaderHandling(self, spec.headers, self.roles) if spec.headers else None
+        self.headers = (
+            HeaderHandling(self, spec.headers, self.roles, dispatch) if spec.headers else None
+        )
         serving = Serving(self, dispatch, self.results, self.roles)
         self.requirements = Requirements(self, dispatch, self.results, serving, self.headers)
         self.refusals = Refusals(self, self.codes, dispatch)

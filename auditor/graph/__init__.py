@@ -13,7 +13,7 @@ from auditor.base.memo import memoized
 from auditor.graph import places
 from auditor.graph.guards import ALWAYS, NEVER, OutOfStepsError
 from auditor.graph.link import Namespace
-from auditor.graph.referrers import Referrers
+from auditor.graph.registries import Registries
 from auditor.graph.run.state import Outside
 from auditor.graph.run.statements import Statements
 from auditor.graph.trace import Given, Origins, Trace
@@ -31,7 +31,7 @@ _MOST_CALLERS = 8
 class Graph:
     def __init__(self, modules: Modules, outside: Outside) -> None:
         self.modules = modules
-        self.linker = Referrers(modules)
+        self.linker = Registries(modules)
         self.library = self.linker.library
         self._outside = outside
         self._loose = self._trace(None, Focus())
@@ -110,7 +110,17 @@ class Graph:
             return ()
         if function.kind == "constructor":
             return self.linker.callers(function)
-        return tuple(site.operand for site in self.uses(function) if site.role is not Role.IDLE)
+        named = (site.operand for site in self.invoking(function))
+        return (*named, *self.linker.lookups_for(function))
+
+    def invoking(self, function: ir.Function) -> list[Site]:
+        """Those of its invocations that its name leads to."""
+        is_sought = function.kind != "constructor" and not self.linker.is_everywhere(function)
+        return (
+            [each for each in self.uses(function) if each.role is not Role.IDLE]
+            if is_sought
+            else []
+        )
 
     def outer(self, function: ir.Function) -> list[ir.Function]:
         """The functions that invoke it. Too many tell nothing of it, and count as none."""
@@ -137,14 +147,22 @@ class Graph:
         found = list(origins)
         seen = set(found)
         for origin in found:  # grows with each sum
-            kind = type(self.origins(origin).only)
+            kinds = set(map(type, self.origins(origin).known))
             for site in self.uses(origin):
                 total = site.consumer
                 is_sum = getattr(total, "operator", "") in ("+", "-") and total not in seen
-                if is_sum and type(self.origins(total).only) is kind:
-                    seen.add(total)
-                    found.append(total)
+                for each in self._constants_from(total) if is_sum else ():
+                    if each not in seen and set(map(type, self.origins(each).known)) == kinds:
+                        seen.add(each)
+                        found.append(each)
         return found
+
+    def _constants_from(self, total: ir.Syntax) -> list[ir.Syntax]:
+        """The sum, or where its function is given a part of it, the calls that complete it."""
+        function = places.function_of(total)
+        is_given = function and not self.origins(total).is_complete and nav.is_wrapper(function)
+        calls = self.linker.callers(function) if function and is_given else ()
+        return [each for each in (total, *calls) if self.origins(each).is_complete]
 
     @memoized([])
     def method_texts(self, scope: ir.Scope) -> list[tuple[int, str]]:
@@ -153,6 +171,18 @@ class Graph:
         given = (each for each in named if places.call_taking(each) or places.entry_above(each))
         texts = ((each.end, self.origins(each).text) for each in given)
         return sorted(p for p in texts if "/" in p[1] and " " not in p[1] and p[1].islower())
+
+    @memoized([])
+    def keys_into(self, table: ir.Syntax) -> list[ir.Syntax]:
+        """The expressions by which a table, which is written out or named, is looked up."""
+        named = [table.parent] if isinstance(table, ir.Record) else self.linker.definitions(table)
+        readers = (r for e in named if isinstance(e, ir.Bind) for r in self.linker.references(e))
+        return [
+            lookup.key
+            for each in (table, *readers)
+            if isinstance(lookup := each.parent, ir.Get) and lookup.base is each
+            if not lookup.is_attribute and not nav.is_written(lookup)
+        ]
 
     def key_above(self, node: ir.Syntax) -> str:
         """The key or the argument's name under which it stands."""
@@ -176,6 +206,15 @@ class Graph:
         else:
             found = (node, *self.linker.definitions(node)) if node else ()
         return [each for each in found if isinstance(each, ir.Function)]
+
+    def functions_ending(self, ending: str) -> list[ir.Function]:
+        """Those of production whose names end so. `ending` is in lower case."""
+        head = f"{ending}(".encode()
+        files = self.modules.where(lambda source: head in source.lowered, Part.PRODUCTION)
+        named = (
+            found for f in files for name, found in f.names.items() if name.lower().endswith(ending)
+        )
+        return [each for found in named for each in found if isinstance(each, ir.Function)]
 
     def is_parameter(self, node: ir.Syntax) -> bool:
         return any(isinstance(each, ir.Parameter) for each in self.linker.definitions(node))

@@ -10,8 +10,7 @@ from auditor.graph.places import Node, Scope, scope_of, statement_around
 from auditor.graph.uses import Role, Site
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
-
-_CAPTIONS = ("id", "ids", "reason")
+from auditor.syntax.language import Library
 
 
 @per_scope
@@ -54,14 +53,14 @@ def is_expected_to_fail(node: Node) -> bool:
     return any(getattr(parent, "must_fail", False) for _, parent in nav.ancestry(node))
 
 
-def is_evidence(site: Site) -> bool:
+def is_evidence(site: Site, library: Library) -> bool:
     """An expectation or an input, and neither a caption nor a name that nothing reads."""
     if site.role is Role.IDLE:
         return False
     for child, parent in nav.ancestry(site.node):
         if isinstance(parent, ir.Assert):
             return child is parent.test
-        if isinstance(parent, ir.Entry) and parent.is_bare and parent.name in _CAPTIONS:
+        if isinstance(parent, ir.Entry) and parent.is_bare and parent.name in library.captions:
             return False
     return True
 

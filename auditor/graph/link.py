@@ -99,9 +99,38 @@ class Linker:
                 ]
             case ir.Items() if nav.is_annotation(node):
                 sources = node.items
+            case ir.Operation(operator="each", operands=[whole]):
+                return self._classes_of(self._contents(whole, None))
+            case ir.Get(is_attribute=False):
+                key = node.key.value if isinstance(node.key, ir.Literal) else None
+                return self._classes_of([*self._contents(node.base, key), node.default])
             case _:
                 return self.typed(self.definitions(node))
         return tuple(dict.fromkeys(o for each in sources if each for o in self.owners(each)))
+
+    def _classes_of(self, nodes: Iterable[ir.Syntax | None]) -> tuple[Owner, ...]:
+        found = (owner for each in nodes if each for owner in self.owners(each))
+        return tuple(dict.fromkeys(each for each in found if isinstance(each, ir.Class)))
+
+    @memoized(())
+    def _contents(self, whole: ir.Syntax, key: ir.Scalar) -> tuple[ir.Syntax, ...]:
+        """What a list or a table is written with: under the key, or else under any."""
+        sources: Iterable[object]
+        match whole:
+            case ir.Items(items=items) if key is None:
+                spread = (self._contents(e.value, None) for e in items if isinstance(e, ir.Spread))
+                return (*items, *(each for found in spread for each in found))
+            case ir.Record(entries=entries):
+                pairs = (each for each in entries if isinstance(each, ir.Entry))
+                return tuple(each.value for each in pairs if key in (None, each.name))
+            case ir.Bind():
+                sources = [whole.value]
+            case ir.Operation(operator="values" | "convert" | "copy" | "slice"):
+                sources = whole.operands[:1]
+            case _:
+                sources = self.definitions(whole)
+        nodes = (each for each in sources if isinstance(each, ir.Syntax))
+        return tuple(found for each in nodes for found in self._contents(each, key))
 
     def typed(self, definitions: Definitions) -> tuple[Owner, ...]:
         found: list[Owner] = []
@@ -131,7 +160,8 @@ class Linker:
         return (inner,) if inner.path or not owner.path else ()
 
     def bases(self, kind: ir.Class) -> list[Owner]:
-        return [base for each in kind.bases for base in self.owners(getattr(each, "base", each))]
+        plain = (e.base if isinstance(e, ir.Get) and not e.is_attribute else e for e in kind.bases)
+        return [base for each in plain for base in self.owners(each)]
 
     @memoized(())
     def lineage(self, kind: ir.Class) -> tuple[ir.Class, ...]:

@@ -41,6 +41,26 @@ def functions_of(nodes: Iterable[Node]) -> list[Function]:
     return list(dict.fromkeys(filter(None, map(function_of, nodes))))
 
 
+def runners_of(nodes: Iterable[Node]) -> list[Scope]:
+    """Their functions, and for those in a loop at the top of a script, its file."""
+    running = (each for each in nodes if function_of(each) or _is_in_statement_loop(each))
+    return list(dict.fromkeys(map(scope_of, running)))
+
+
+def _is_in_statement_loop(node: Node) -> bool:
+    return any(isinstance(p, ir.Loop) and not p.is_expression for _, p in nav.ancestry(node))
+
+
+def class_declared_with(node: Node) -> Class | None:
+    """The class of which it is an option, a decorator's argument, or the value of a field."""
+    holder = call_taking(node) or node.parent
+    return holder.parent if holder and isinstance(holder.parent, ir.Class) else None
+
+
+def keys_written_in(node: Node) -> set[str]:
+    return {each.name for each in nav.find(ir.Entry, node)}
+
+
 def is_short(function: Function) -> bool:
     """A helper, which does one thing for its callers."""
     return nav.size(function) < _HELPER_SIZE
@@ -53,6 +73,19 @@ def class_of(node: Node) -> Class | None:
 def scopes_around(node: Node) -> list[Function | Class]:
     """Innermost first."""
     return [each for _, each in nav.ancestry(node) if isinstance(each, ir.Function | ir.Class)]
+
+
+def member_around(node: Node) -> Definition | Function | None:
+    """The field or the method of a class that it lies in."""
+    members = (each for each, parent in nav.ancestry(node) if isinstance(parent, ir.Class))
+    return found if isinstance(found := next(members, None), ir.Bind | ir.Function) else None
+
+
+def extends_base(method: object) -> bool:
+    """Whether it takes up the member that it overrides."""
+    reads = nav.find(ir.Get, method) if isinstance(method, ir.Function | ir.Bind) else ()
+    inherited = (each for each in reads if getattr(each.base, "operator", "") == "super")
+    return getattr(method, "name", "") in map(name_of, inherited)
 
 
 def definitions_around(node: Node) -> list[Definition | Function | Class]:
@@ -115,6 +148,12 @@ def values_beside(node: Node) -> list[Node]:
     """Those of the record or the named arguments that it is a value of."""
     row = (entry := entry_above(node)) and entry.parent
     return [each.value for each in row.children() if isinstance(each, ir.Entry)] if row else []
+
+
+def given_with(argument: Node) -> list[Node]:
+    """The other unnamed arguments of its call."""
+    given = argument.parent.arguments if isinstance(argument.parent, ir.Call) else []
+    return [each for each in given if each is not argument and not isinstance(each, ir.Entry)]
 
 
 def call_of(callee: Node) -> ir.Call | None:
@@ -246,6 +285,14 @@ def tests_for_nothing(scope: Scope) -> bool:
         )
         for each in nav.within(scope)
     )
+
+
+def comprehension_around(test: Node) -> Node | None:
+    """What it picks the members of, or is asked of each member of."""
+    loop = test.parent
+    if not isinstance(loop, ir.Loop) or not loop.is_expression:
+        return None
+    return loop.parent if getattr(loop.parent, "operator", "") in ("any", "all") else loop
 
 
 def is_in_loop(node: Node) -> bool:

@@ -113,7 +113,16 @@ class Referrers(Linker):
         is_constructor = getattr(member, "kind", "") == "constructor"  # only an heir names that
         is_near = self._may_hold(owners if is_constructor else kinds, name)
         inherited = [each for each in self.members(kinds, name) if isinstance(each, Own)]
-        return tuple(self._reading(self.modules.named(name, part, is_near), [member, *inherited]))
+        found = tuple(self._reading(self.modules.named(name, part, is_near), [member, *inherited]))
+        is_field = isinstance(member, ir.Bind) and isinstance(member.parent, ir.Class)
+        return found or tuple(self._on_unknown_objects(member) if is_field else ())
+
+    def _on_unknown_objects(self, field: Own) -> Iterator[ir.Syntax]:
+        """Where its own file reads an attribute of that name from an object of no known class."""
+        for node in self.modules.of(field).names.get(field.name, ()):
+            is_read = isinstance(node, ir.Get) and not nav.is_written(node)
+            if is_read and isinstance(node, ir.Get) and not self.owners(node.base):
+                yield node
 
     def _of_entry(self, method: Own, part: Part) -> tuple[ir.Syntax, ...]:
         """A record's function is sought in its own file, and in those that may import that."""

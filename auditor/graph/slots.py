@@ -106,11 +106,9 @@ class Slots:
                     yield from self._at(inner, steps - 1)
 
     def _lookups_in(self, table: ir.Syntax | None) -> Iterator[Slot]:
-        named = table and table.parent
-        for reader in self._linker.references(named) if isinstance(named, ir.Bind) else ():
-            if isinstance(lookup := reader.parent, ir.Get) and lookup.base is reader:
-                reads = (each for each in self.sources(lookup.key) if isinstance(each, ir.Get))
-                yield from filter(None, map(self.of_key, reads))
+        for key in self._graph.keys_into(table) if table else ():
+            reads = (each for each in self.sources(key) if isinstance(each, ir.Get))
+            yield from filter(None, map(self.of_key, reads))
 
     def _parameter_for(self, argument: ir.Syntax) -> ir.Parameter | None:
         call = nav.call_taking(argument)

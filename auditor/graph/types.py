@@ -217,6 +217,8 @@ class Types:
                 return map(Held, values)
             case "pairs":
                 return (Held(Held(each, 1)) for each in values)
+            case "slice":
+                return first
             case "|":
                 return self._all(node.operands)
             case "+":

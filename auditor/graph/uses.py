@@ -52,6 +52,8 @@ class Site(Struct, frozen=True):
     """Not one of a collection."""
     inside: ir.Syntax | None = None
     """The operand that has the role, where the value is an argument and the callee gives it one."""
+    way: tuple[ir.Syntax, ...] = ()
+    """The expressions that had the value before `node`, where there is only one such way."""
 
     @property
     def origin_name(self) -> Own | ir.Entry | None:
@@ -96,6 +98,7 @@ class _Carrier(Struct, frozen=True):
     is_single: bool = True
     entry: Site | None = None
     """Where it was put into a record. If that is used whole, it is a message and no table."""
+    way: tuple[ir.Syntax, ...] = ()
 
 
 class Follower:
@@ -109,6 +112,8 @@ class Follower:
         self._part = part
         self._entries: list[Site] = []
         self._seen: set[tuple[Own, tuple[object, ...]]] = set()
+        self._joined: set[Own] = set()
+        """The names that the value gets to in several ways, of which only the first is followed."""
         self._in_callee: dict[tuple[ir.Parameter, tuple[object, ...]], list[Site]] = {}
 
     def sites(self, origin: ir.Syntax) -> tuple[Site, ...]:
@@ -120,19 +125,21 @@ class Follower:
             found = self._through(origin, self._readers(origin), _Carrier())
         else:
             found = self._follow(origin, _Carrier())
-        return tuple(dict.fromkeys(found)) or tuple(self._entries[:1])
+        sites = list(found)
+        alone = (s if self._joined.isdisjoint(s.trail) else replace(s, way=()) for s in sites)
+        return tuple(dict.fromkeys(alone)) or tuple(self._entries[:1])
 
     def _follow(self, node: ir.Syntax, held: _Carrier) -> Iterator[Site]:
         operand = node
         for operand, parent in nav.ancestry(node):
-            here = Site(node, operand, Role.SENT, held.trail, held.is_single)
+            here = Site(node, operand, Role.SENT, held.trail, held.is_single, way=held.way)
             if isinstance(parent, ir.Bind | ir.Parameter) and _names(parent, operand):
-                yield from self._named(parent, here, held)
+                yield from self._named(parent, here, replace(held, way=(*held.way, node)))
                 if isinstance(parent, ir.Parameter) or nav.block_of(parent):
                     return
             elif function := _giving(parent):
                 readers = self._results(function)
-                yield from self._through(function, readers, held)
+                yield from self._through(function, readers, replace(held, way=(*held.way, node)))
                 yield from [] if readers and not _is_row(operand) else [held.entry or here]
                 return
             elif isinstance(parent, ir.Get) and operand is parent.base and held.slots:
@@ -144,7 +151,7 @@ class Follower:
                 held = passed
             else:
                 break
-        here = Site(node, operand, _role(operand), held.trail, held.is_single)
+        here = Site(node, operand, _role(operand), held.trail, held.is_single, way=held.way)
         if not held.entry:
             yield from self._handed(here, held)
         elif here.role is not Role.TESTED and not _is_searched(operand):
@@ -168,10 +175,10 @@ class Follower:
                 self._entries.append(here)
                 key = self._constant(parent.key)
                 slots = (*held.slots, _ANY if key is None else (key,))
-                return _Carrier((*held.trail, parent), slots, False, held.entry or here)
+                return _Carrier((*held.trail, parent), slots, False, held.entry or here, held.way)
             case ir.Operation(operator="each") if held.slots and not held.entry:
                 return _taken(held, is_single=False)
-            case ir.Operation(operator="values") if held.slots:
+            case ir.Operation(operator="values" | "slice") if held.slots:
                 return replace(held, slots=(*held.slots[:-1], _ANY), entry=None)
             case ir.Operation(operator=operator) if operator in _PASSING or (
                 operator == "+" and held.slots and not held.entry
@@ -224,7 +231,9 @@ class Follower:
         return not is_constant and owner is not None and bool(self._linker.outside_bases(owner))
 
     def _through(self, holder: Own, readers: Sequence[ir.Syntax], held: _Carrier) -> Iterator[Site]:
-        if (holder, held.slots) not in self._seen and len(held.trail) < limits.LONGEST_TRAIL:
+        if (holder, held.slots) in self._seen:
+            self._joined.add(holder)
+        elif len(held.trail) < limits.LONGEST_TRAIL:
             self._seen.add((holder, held.slots))
             for reader in readers:
                 yield from self._follow(reader, replace(held, trail=(*held.trail, holder)))
@@ -291,7 +300,7 @@ _IDLE = (Role.IDLE, Role.COMPUTED, Role.TESTED)
 
 def _taken(held: _Carrier, *, is_single: bool) -> _Carrier:
     slots = held.slots[:-1]
-    return _Carrier(held.trail, slots, is_single, held.entry if len(slots) > 1 else None)
+    return _Carrier(held.trail, slots, is_single, held.entry if len(slots) > 1 else None, held.way)
 
 
 def _names(holder: ir.Bind | ir.Parameter, child: ir.Syntax) -> bool:
@@ -344,6 +353,6 @@ def _role(operand: ir.Syntax) -> Role:
             return Role.TESTED
         case ir.Operation(operator="+" | "-" | "each" | "pairs" | "instance-of") | ir.Get():
             return Role.COMPUTED
-        case ir.Other() | ir.Branch() | ir.File() | ir.Loop():
+        case ir.Other() | ir.Branch() | ir.File() | ir.Loop() | ir.Operation(operator="slice"):
             return Role.COMPUTED
     return Role.SENT

@@ -99,6 +99,8 @@ class Closure(_Value):
 
 class Choice(_Value):
     options: list[tuple[Guard, Value]]
+    truth: tuple[Guard, Guard, Value] | None = None
+    """Of `and` and `or`: where it is true anyway, and where it is as true as its last operand."""
 
 
 Value = Constant | Record | Symbol | Items | Closure | Choice

@@ -33,8 +33,8 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     if isinstance(holder, ir.Entry) and holder.parent:
         yield holder.name
         holder = holder.parent
-    if isinstance(holder, ir.Record | ir.Call):
-        parts = holder.arguments if isinstance(holder, ir.Call) else holder.entries
+    if isinstance(holder, ir.Record | ir.Call | ir.Class):
+        parts = _parts_with(holder, graph)
         numbers = (each.value for each in parts if isinstance(each, ir.Entry))
         is_short = len(parts) <= _LONGEST_ROW
         if is_short and sum(isinstance(graph.origins(each).only, int) for each in numbers) < 3:
@@ -43,9 +43,21 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
         places.is_raised(holder) or "err" in ir.name_of(holder).lower()
     ):
         yield ir.name_of(holder)
+    for each in (holder, holder.parent):  # a class's option or decorator
+        if isinstance(each, ir.Class) and holder in (each, *each.decorators):
+            yield each.name
     method = places.function_of(holder)
     if method and method.kind == "constructor" and ir.name_of(holder) == method.name:
         yield ir.name_of(method.parent)  # an error that hands its code to its base
+
+
+def _parts_with(holder: ir.Record | ir.Call | ir.Class, graph: Graph) -> list[ir.Syntax]:
+    """Its entries or arguments, with those that complete it where it is only begun."""
+    if not isinstance(holder, ir.Call):
+        return holder.entries if isinstance(holder, ir.Record) else holder.bases
+    begun = holder.parent if getattr(holder.parent, "operator", "") == "partial" else None
+    calls = (places.call_of(site.end) for site in (graph.uses(begun) if begun else ()))
+    return [*holder.arguments, *(each for call in calls if call for each in call.arguments)]
 
 
 def passed_texts(graph: Graph, site: Site) -> Iterator[tuple[ir.Call, list[str]]]:
@@ -60,12 +72,14 @@ def passed_texts(graph: Graph, site: Site) -> Iterator[tuple[ir.Call, list[str]]
     for call in graph.linker.callers(function) if wanted else ():
         given = nav.arguments_of(call, function)
         texts = (graph.origins(given[each]).text for each in wanted if each in given)
-        yield call, list(filter(None, texts))
+        if given.keys().isdisjoint(site.trail):  # else the value is a default, which it replaces
+            yield call, list(filter(None, texts))
 
 
 def far_texts(graph: Graph, site: Site) -> Iterator[str]:
     """The block that it guards, the tests that lead to it, and the definitions around it."""
     yield from (each.name for each in site.trail)
+    yield from (each.parent.name for each in site.trail if isinstance(each.parent, ir.Class))
     if site.role is Role.COMPARED:
         test = places.call_taking(site.operand) if site.inside else site.consumer
         yield from _decided_by(

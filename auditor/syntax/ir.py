@@ -24,6 +24,7 @@ Operator = typing.Literal[
     "copy",
     "serialize",  # to JSON text
     "each",  # any one member of a collection
+    "slice",  # of the first operand, by a start, a stop and a step that are numbers or none
     "pairs",  # of a record's keys and values
     "values",
     "any",

@@ -47,10 +47,18 @@ class Library(Struct, frozen=True, kw_only=True):
     """What is raised where an object has no such member, or a function no such parameter."""
     plain_bases: Collection[str]
     """Base classes that add no field."""
+    typed_records: Collection[str]
+    """Base classes whose heirs only give a plain record a type."""
     records: Collection[str]
     """The types of a JSON object."""
-    choosing: Collection[str]
+    choosing: Mapping[str, Literal["first", "least", "greatest"]]
     """Functions that give one of their arguments, or a member of it."""
+    reflecting: Collection[str]
+    """A file that fetches a member by a computed name has one of these words."""
+    aliasing: Collection[str]
+    """The options by which a model derives its keys from its fields' names."""
+    captions: Collection[str]
+    """The named arguments that only label a test."""
     common_members: Collection[str]
     """So many objects have these that the name does not tell whose one is."""
     observing: Collection[str]

@@ -59,6 +59,8 @@ class Names:
         others = (
             places.other_operands(site) if site.is_read or hasattr(site.consumer, "target") else []
         )
+        table = site.container if site.role is Role.KEYED else None
+        others += self._graph.keys_into(table) if table else ()
         names = [self._graph.key_above(site.end), *map(places.name_of, (*site.trail, *others))]
         return names + [name for each in others for name in self._graph.names_behind(each)]
 
@@ -79,7 +81,12 @@ class Names:
         ]
 
     def is_spelled(self, node: Node, text: str) -> bool:
-        return self.normal(self._graph.origins(node).text) == self.normal(text)
+        return self.normal(text) in map(self.normal, self.spellings(node))
+
+    def spellings(self, node: Node) -> list[str]:
+        """Several, where a loop puts it together."""
+        origins = self._graph.origins(node)
+        return [each for each in origins.known if isinstance(each, str) and origins.is_complete]
 
     @memoized(())
     def imported(self, value: int | str, part: Part) -> tuple[Node, ...]:

@@ -11,7 +11,7 @@ from auditor.base.memo import memoized
 from auditor.base.source import shared_start
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.forms import Form
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.dialects.headers import VersionHeader
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.graph import branches, places

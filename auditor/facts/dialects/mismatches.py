@@ -7,7 +7,7 @@ from msgspec import Struct
 from auditor.base.words import snake_case
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.forms import Form
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.dialects.headers import VersionHeader
 from auditor.facts.dialects.leftovers import Leftovers
 from auditor.facts.messages.dispatch import Dispatch

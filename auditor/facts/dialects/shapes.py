@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from auditor.base.words import snake_case
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.graph import branches, places
 from auditor.graph.answers import Answers

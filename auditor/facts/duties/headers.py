@@ -7,7 +7,7 @@ from msgspec import Struct
 from auditor.base.memo import memoized
 from auditor.base.words import says, words_of
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.duties.mirrors import Mirrors
 from auditor.facts.duties.roles import Roles
 from auditor.facts.messages.dispatch import Dispatch
@@ -25,10 +25,10 @@ class Omission(Struct, frozen=True):
 
 
 class HeaderHandling(Topic):
-    def __init__(self, context: Context, rules: Headers, roles: Roles) -> None:
+    def __init__(self, context: Context, rules: Headers, roles: Roles, dispatch: Dispatch) -> None:
         super().__init__(context)
         self.rules, self._roles = rules, roles
-        self._mirrors, self._dispatch = Mirrors(context), Dispatch(context)
+        self._mirrors, self._dispatch = Mirrors(context), dispatch
 
     def omitted_from_lists(self, under: Phrases, needed: Sequence[str]) -> Iterator[Omission]:
         """Lists that name one of the protocol's headers, and go under a name with those words."""

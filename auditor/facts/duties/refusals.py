@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from auditor.base.words import says, snake_case
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.duties.mirrors import Mirrors
 from auditor.facts.duties.roles import Transports
 from auditor.facts.duties.statuses import UNKNOWN, Statuses
@@ -215,7 +215,7 @@ class Refusals(Topic):
 
     def _is_modern(self, site: Site, code: int) -> bool:
         """Whether a modern peer may get it."""
-        return self._is_for_any_version(code) or self.lanes.of(site.node) is not Lane.LEGACY
+        return self._is_for_any_version(code) or self.lanes.at(site) is not Lane.LEGACY
 
     def _emitted(self, code: int) -> list[Site]:
         """Also as a class's field, or in a row with its message."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from auditor.base.source import Source, folders
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.duties.headers import HeaderHandling
 from auditor.facts.duties.roles import Transports
 from auditor.facts.duties.serving import Serving
@@ -82,7 +82,7 @@ class Requirements(Topic):
         """A server that answers by hand and claims the revision never names the method."""
         named = {
             places.path_of(site.node)
-            for site in self.names.sites(rule.needs)
+            for site in (*self.names.sites(rule.needs), *self._dispatch.served(rule.needs))
             if site.role is not Role.IDLE
         }
         serving = self._dispatch.served(rule.needs)

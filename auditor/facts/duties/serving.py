@@ -5,7 +5,7 @@ from functools import cached_property
 
 from auditor.base.words import snake_case
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.duties.roles import Roles
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.results import Results

@@ -6,7 +6,7 @@ from http import HTTPStatus
 
 from auditor.base.words import words_of
 from auditor.facts.context import Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.graph import mentions, places
 from auditor.graph.guards import NEVER, Guard
 from auditor.graph.places import Function

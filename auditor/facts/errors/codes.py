@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from auditor.base.memo import memoized
 from auditor.facts.context import Topic
@@ -96,6 +97,8 @@ class Codes(Topic):
         # Digits in a string can be tested for, but an error's code is always sent as a number.
         unused = (Role.IDLE, Role.SENT) if self.graph.origins(origin).text else (Role.IDLE,)
         uses = tuple(self._use(origin, site, value) for site in sites if site.role not in unused)
+        explained = {each.name for use in uses if use.is_stated for each in use.site.trail}
+        uses = tuple(replace(u, own_meaning="") if u.own_meaning in explained else u for u in uses)
         definition = next((use for use in uses if use.node is origin), None)
         if definition is None:
             first = Site(origin, origin, Role.IDLE, sites[0].trail[:1] if sites else ())

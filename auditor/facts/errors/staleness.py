@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from auditor.base.memo import memoized
 from auditor.base.words import words_of
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.errors.codes import Code, Codes, CodeUse
 from auditor.graph import places
 from auditor.graph.places import Node
@@ -52,10 +52,12 @@ class Staleness(Topic):
         return [use for use in uses or [code.definition] if use.protocol in (self.spec.title, None)]
 
     def is_legacy_only(self, uses: Sequence[CodeUse]) -> bool:
-        return self.era.name == "dual" and all(self.lane(use) is Lane.LEGACY for use in uses)
+        """Where no older revision is named, what other versions get is right only if it was."""
+        is_served = self.era.name == "dual" or (self.era.modern and all(use.rule for use in uses))
+        return bool(is_served) and all(self.lane(use) is Lane.LEGACY for use in uses)
 
     def lane(self, use: CodeUse) -> Lane | None:
-        return Lane.LEGACY if self._is_overridden(use.site) else self.lanes.of(use.node)
+        return self.lanes.at(use.site)
 
     def error_of(self, code: Code, use: CodeUse) -> Error | None:
         return self.spec.errors[use.rule] if use.rule else self.spec.retired(code.value)
@@ -67,6 +69,8 @@ class Staleness(Topic):
         if released is None:
             return False
         if not site.is_single and released in self.graph.origins(site.operand).known:
+            return True
+        if released in (self.graph.origins(each).only for each in places.given_with(site.operand)):
             return True
         if use.is_emitted:
             return False
@@ -158,19 +162,6 @@ class Staleness(Topic):
             ):
                 return True
         return False
-
-    def _is_overridden(self, site: Site) -> bool:
-        """Whether it comes from a class's member that every modern subclass replaces."""
-        owner, linker = places.class_of(site.node), self.graph.linker
-        heirs = linker.subclasses(owner) if owner else ()
-        modern = [each for each in heirs if self.lanes.of_class(each) is Lane.MODERN]
-        members = [
-            each for each in (*site.trail, places.scope_of(site.node)) if each.parent is owner
-        ]
-        return bool(modern) and all(
-            any(each not in linker.member(heir, places.name_of(each)) for each in members)
-            for heir in modern
-        )
 
     @memoized([])
     def _translations(self, value: int) -> list[Node]:

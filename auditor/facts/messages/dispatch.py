@@ -1,14 +1,15 @@
 """Where a server picks what to do by a request's method."""
 
+from collections import defaultdict
 from functools import cached_property
 
 from auditor.base.memo import memoized
-from auditor.base.words import words_of
+from auditor.base.words import snake_case, words_of
 from auditor.facts.context import Topic
 from auditor.graph import places
-from auditor.graph.places import Function
+from auditor.graph.places import Function, Node, Scope
 from auditor.graph.run.conditions import holds
-from auditor.graph.trace import Given
+from auditor.graph.trace import Given, Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Atom
 
@@ -17,7 +18,37 @@ class Dispatch(Topic):
     @memoized([])
     def served(self, method: str) -> list[Site]:
         sites = (each for each in self.names.sites(method) if self._is_dispatch(each, method))
-        return [each for each in sites if not self.protocols.is_foreign(each.node)]
+        named = (Site(each, each, Role.KEYED) for each in self._named.get(method, ()))
+        return [each for each in (*sites, *named) if not self.protocols.is_foreign(each.node)]
+
+    def fetching(self, handler: Node) -> list[Node]:
+        """Where a handler that is only named after its method is fetched by that name."""
+        is_named = any(handler in each for each in self._named.values())
+        return self._reflections(handler) if is_named else []
+
+    @memoized([])
+    def _reflections(self, handler: Node) -> list[Node]:
+        def is_by_method(key: Node) -> bool:
+            sources = self.graph.about(key, Trace.sources)
+            return any("method" in words_of(getattr(each, "name", "")) for each in sources)
+
+        kind = handler.parent if isinstance(handler.parent, places.Class) else None
+        lookups = self.graph.linker.reflections_on(kind) if kind else ()
+        return [each for each in lookups if is_by_method(each.key)]
+
+    @cached_property
+    def _named(self) -> dict[str, list[Function]]:
+        """The methods of classes that are picked by the request's method, by that."""
+        found, starts = defaultdict(list), set()
+        is_possible = any(map(self.modules.holding, self.graph.library.reflecting))
+        for method in sorted(self._methods, key=lambda m: ("/" not in m, m)) if is_possible else ():
+            for function in self.graph.functions_ending(snake_case(method)):
+                start = function.name.lower().removesuffix(snake_case(method))
+                is_alike = "/" in method or (places.path_of(function), start) in starts
+                if is_alike and self._reflections(function):
+                    found[method].append(function)
+                    starts.add((places.path_of(function), start))
+        return found
 
     @memoized([])
     def served_as_alias(self, method: str) -> list[Site]:
@@ -29,8 +60,10 @@ class Dispatch(Topic):
     def handlers(self, site: Site) -> list[Function]:
         """The functions that a table, a decorator or a registration gives the method."""
         call = places.call_taking(site.operand)
-        if function := places.decorated_by(call):
+        if function := site.node if isinstance(site.node, Function) else places.decorated_by(call):
             return [function]
+        if functions := self._of_class(site):
+            return functions
         is_filed = site.keyed_value and self.graph.is_parameter(site.keyed_value)
         is_aside = call and site.operand in call.arguments[1:] and not is_filed
         if is_aside and not self.words.serving.occur_in(places.name_of(call)):
@@ -46,10 +79,40 @@ class Dispatch(Topic):
             f for each in values if each is not site.operand for f in self.graph.functions_at(each)
         ]
 
-    def deciders(self, site: Site) -> list[Function]:
+    def _of_class(self, site: Site) -> list[Function]:
+        """Those that make the method's result, in a class which is declared for the method."""
+        kind = places.class_declared_with(site.operand)
+        mark = self.marks.get(self.graph.origins(site.node).text)
+        functions = (each for each in kind.body if isinstance(each, Function)) if kind else ()
+        return [each for each in functions if mark in places.keys_written_in(each)]
+
+    def _is_canned(self, site: Site, method: str) -> bool:
+        """Whether a table has the method's result under it, as a record or as a model."""
+        if not (value := site.keyed_value) or not (mark := self.marks.get(method)):
+            return False
+        made = (value, *self.graph.linker.definitions(getattr(value, "callee", value)))
+        models = (each for each in made if isinstance(each, places.Class))
+        shapes = filter(None, map(self.records.slots.shape, models))
+        if mark in places.keys_written_in(value) or any(
+            snake_case(mark) in s.values for s in shapes
+        ):
+            others = (each for each in self.spec.results if method not in self.spec.results)
+            path = places.path_of(site.node)
+            beside = (places.path_of(s.node) == path for m in others for s in self.served(m))
+            return method in self.spec.results or any(beside)  # a request has the handshake's mark
+        return False
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """For each method, the key that tells its result."""
+        rules = self.spec.negotiation
+        marks = {method: each.mark for method, each in self.spec.results.items()}
+        return marks | ({rules.handshake: rules.offer} if rules else {})
+
+    def deciders(self, site: Site) -> list[Scope]:
         """The function that names the method, and those that take the outcome of its test."""
         takers = self.graph.uses(site.consumer) if site.role is Role.COMPARED else ()
-        return places.functions_of(each.node for each in (site, *takers))
+        return places.runners_of(each.node for each in (site, *takers))
 
     @memoized(None)
     def given(self, method: str) -> Given:
@@ -59,10 +122,16 @@ class Dispatch(Topic):
         """What is tested against any method is the request's."""
         if not isinstance(text := atom.constant, str) or atom.relation not in ("==", "starts with"):
             return None
+        if atom.relation == "==" and text in self._handler_names:
+            return self._handler_names[text] == method
         is_named = atom.subject and atom.subject.name == "method" and not text.isupper()
         is_method = text in self._methods or is_named
         is_like = "/" in text[1:] and text.partition("/")[0] in self._families
         return holds(method, atom.relation, text) if is_method or is_like else None
+
+    @cached_property
+    def _handler_names(self) -> dict[str, str]:
+        return {each.name: method for method, found in self._named.items() for each in found}
 
     @cached_property
     def _methods(self) -> set[str]:
@@ -77,6 +146,8 @@ class Dispatch(Topic):
         if site.role is Role.COMPARED:
             is_subject = any(map(places.is_constant, places.other_operands(site)))
             return not is_subject and ("/" in method or self._is_method(site, method))
+        if self._is_canned(site, method):
+            return True
         call = places.call_taking(site.operand)
         if self.handlers(site) or (call and self.words.serving.occur_in(places.name_of(call))):
             return site.role in (Role.KEYED, Role.SENT)

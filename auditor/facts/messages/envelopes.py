@@ -1,7 +1,7 @@
 """What a hand-built modern request provably lacks, and what a server will make of it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import Enum, auto
 from functools import cached_property
 
@@ -9,10 +9,11 @@ from msgspec import Struct
 
 from auditor.base.words import listed
 from auditor.facts.context import Context, Doubt, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.messages.fields import Fields
 from auditor.facts.messages.request import Request
 from auditor.facts.messages.requests import Requests
+from auditor.facts.negotiation.fallbacks import Fallback
 from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
@@ -49,8 +50,11 @@ class Lapse(Struct, frozen=True):
 
 
 class Envelopes(Topic):
-    def __init__(self, context: Context, requests: Requests) -> None:
+    def __init__(
+        self, context: Context, requests: Requests, fallbacks: Callable[[], Iterable[Fallback]]
+    ) -> None:
         super().__init__(context)
+        self._fallbacks = fallbacks
         self._requests = requests
         self._doubts: dict[Node, Doubt] = {}
 
@@ -160,7 +164,19 @@ class Envelopes(Topic):
             return False  # one of its transports makes it so
         if self.era.name != "dual":
             return self.era.name == "modern" and any(each.is_modern for each in self.built)
-        return self.lanes.guarded(request.node) is Lane.MODERN
+        return self.lanes.guarded(request.node) is Lane.MODERN or self._follows_probe(request)
+
+    def _follows_probe(self, request: Request) -> bool:
+        """Its client settles on the modern lane when the probe succeeds, and stamps only that."""
+        client, meta = places.class_of(request.node), self.spec.meta
+        probes = [each.probe for each in self._fallbacks() if places.class_of(each.probe) is client]
+        if not client or not meta or not probes or self.lanes.of(request.node):
+            return False
+        stamped = [
+            each for each in self.built if each.is_modern and not self.modules.is_test(each.node)
+        ]
+        is_probe_alone = all(each.method in self.spec.modern.strings for each in stamped)
+        return is_probe_alone and request.method in self.spec.methods and not request.meta.opening
 
     def _gaps(self, request: Request) -> Iterator[Gap]:
         if self.spec.meta:

@@ -35,11 +35,12 @@ class MetaKeys(Topic):
         for node in dict.fromkeys(
             [*names.prefixed(Part.PRODUCTION), *names.prefixed(Part.TESTS), *bare]
         ):
-            text = self.graph.origins(node).text
-            key = names.intended_key(text, is_in_meta=node in bare)
-            if key and not names.is_second_choice(node, key):
-                is_certain = not self.modules.is_test(node) and not self.lanes.reaches_legacy(node)
-                yield NearMiss(node, text, key, self.graph.uses(node), is_certain)
+            for text in names.spellings(node):
+                key = names.intended_key(text, is_in_meta=node in bare)
+                if key and not names.is_second_choice(node, key):
+                    is_kept = self.modules.is_test(node) or self.lanes.reaches_legacy(node)
+                    is_certain = not is_kept and self.graph.origins(node).text == text
+                    yield NearMiss(node, text, key, self.graph.uses(node), is_certain)
 
     def _in_meta(self, meta: Meta) -> Iterator[Node]:
         """Where the keys that are written into the metadata, or read from it, are spelled."""

@@ -1,7 +1,7 @@
 """Finding the requests that a project builds by hand."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import islice
 from sys import maxsize
@@ -42,9 +42,9 @@ class Requests(Topic):
     def _in_production(self) -> list[Request]:
         return self._from([site for method in self._methods for site in self.names.sites(method)])
 
-    def in_tests(self, methods: Sequence[str]) -> list[Request]:
-        """From the files that post to a modern peer, or that lack a key which they need."""
-        near, writing = self._test_files
+    def in_tests(self, methods: Sequence[str], more: Collection[Source] = ()) -> list[Request]:
+        """From the files that post to a modern peer, lack a key which they need, or are `more`."""
+        near, writing = (each.union(more) for each in self._test_files)
 
         def is_taken(node: Node) -> bool:
             return self.modules.of(node).source in near and self.intent.is_hopeful(node)

@@ -13,8 +13,8 @@ from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.fields import Fields, Reader
 from auditor.graph import places
 from auditor.graph.guards import NEVER, Guard
-from auditor.graph.places import Function, Node
-from auditor.graph.run.records import Shape
+from auditor.graph.places import Function, Node, Scope
+from auditor.graph.run.records import Entry, Shape
 from auditor.graph.trace import Given, Trace
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Atom, Constant, Focus, Items, Record, Symbol, Value
@@ -28,7 +28,7 @@ class Result(Struct, frozen=True, eq=False):
 
     method: str
     node: Node
-    root: Function
+    root: Scope
     fields: Fields
     is_enveloped: bool
     """The project puts it into a JSON-RPC response itself, so no SDK completes it."""
@@ -45,14 +45,12 @@ class Results(Topic):
     def __init__(self, context: Context, dispatch: Dispatch) -> None:
         super().__init__(context)
         self._dispatch = dispatch
-        self.servers: dict[Function, set[Function]] = {}
+        self.servers: dict[Scope, set[Scope]] = {}
         """Each function that hands on an answer, with those below it."""
-        self._consulted: dict[Function, set[str]] = defaultdict(set)
+        self._consulted: dict[Scope, set[str]] = defaultdict(set)
         """For each, the files whose test of the modern version it runs."""
         self.doubts: list[Doubt] = []
-        rules = self.spec.negotiation
-        self.marks = {method: each.mark for method, each in self.spec.results.items()}
-        self.marks |= {rules.handshake: rules.offer} if rules else {}
+        self.marks = dispatch.marks
         self.required = {name for each in self.spec.results.values() for name in each.required}
 
     def of(self, method: str) -> list[Result]:
@@ -72,10 +70,13 @@ class Results(Topic):
                 yield record
 
     def keys_of(self, record: Node) -> dict[str, Node]:
-        entries = self.graph.about(record, lambda t, v: Reader(t, int).fields(v).entries.items())
+        """With those that are stored under its name later."""
+        holder = places.holder_of(record)
+        named = next(iter(self.graph.linker.references(holder)), record) if holder else record
+        entries = self.graph.about(named, lambda t, v: Reader(t, int).fields(v).entries.items())
         return {key: each.node for key, each in entries}
 
-    def claims_modern(self, root: Function) -> bool:
+    def claims_modern(self, root: Scope) -> bool:
         if not self.era.modern or not (
             self.era.is_declared or self.names.literals(self.spec.revision)
         ):
@@ -90,9 +91,9 @@ class Results(Topic):
         return [name for name in (rules.required if rules else ()) if snake_case(name) not in keys]
 
     @cached_property
-    def _starts(self) -> dict[Function, set[str]]:
+    def _starts(self) -> dict[Scope, set[str]]:
         """The functions that answer, each with the methods that it alone is there for."""
-        found: dict[Function, set[str]] = defaultdict(set)
+        found: dict[Scope, set[str]] = defaultdict(set)
         for method in self.marks if self.era.modern else ():
             for site in filter(
                 partial(self._may_be_by_hand, method), self._dispatch.served(method)
@@ -132,7 +133,9 @@ class Results(Topic):
             self._dispatch.served(each) for each in self.spec.results if each not in old
         )
         for depth in range(_MOST_CALLERS_UP + 1):
-            leads = frozenset((*self.servers, *writers, *lanes.leads))
+            leads = frozenset(
+                f for f in (*self.servers, *writers, *lanes.leads) if isinstance(f, Function)
+            )
             focus, above = (
                 Focus(
                     texts, watched, leads, self.matters, follows_texts=False, follows_choices=True
@@ -146,12 +149,18 @@ class Results(Topic):
                 if results is None and root in self._starts and self.claims_modern(root):
                     self.doubts.append(Doubt(root, "What this function answers", TOO_LONG))
                 found += results or ()
-                is_passed = results and places.returns(root) and depth < _MOST_CALLERS_UP
+                is_passed = (results or root in self._holding_table) and depth < _MOST_CALLERS_UP
                 is_enveloped = all(each.is_enveloped for each in results or ())
                 is_whole = not any(map(self.missing, results or ()))
-                is_settled = is_whole and is_probed and not any(r.agreement for r in results or ())
-                for caller in self.graph.outer(root) if is_passed and not is_settled else ():
-                    if not is_enveloped or (not is_whole and self._may_write(caller, writers)):
+                is_settled = (
+                    results and is_whole and is_probed and not any(r.agreement for r in results)
+                )
+                for caller in self._above(root) if is_passed and not is_settled else ():
+                    if (
+                        not is_enveloped
+                        or not results
+                        or (not is_whole and self._may_write(caller, writers))
+                    ):
                         above += [caller] * (
                             caller not in self.servers or (caller in self._starts and depth == 0)
                         )
@@ -159,16 +168,35 @@ class Results(Topic):
             level = list(dict.fromkeys(above))
         return found
 
+    def _above(self, root: Scope) -> list[Scope]:
+        """What takes the answer that it returns."""
+        if not isinstance(root, Function) or not places.returns(root):
+            return []
+        scripts = (e for e in self.graph.invocations(root) if not places.function_of(e))
+        called = (each for each in scripts if places.call_of(each) or places.is_in_loop(each))
+        takers = map(places.scope_of, (*called, *self._dispatch.fetching(root)))
+        return list(dict.fromkeys((*self.graph.outer(root), *takers)))
+
+    @cached_property
+    def _holding_table(self) -> set[Scope]:
+        """The functions that make a table of results, which their callers may look up."""
+        sites = (site for method in self.marks for site in self._dispatch.served(method))
+        return {
+            places.scope_of(s.node)
+            for s in sites
+            if s.keyed_value and not self._dispatch.handlers(s)
+        }
+
     def matters(self, atom: Atom) -> bool:
         return self._dispatch.outcome(atom, "") is not None or self.lanes.matters(atom)
 
-    def _may_write(self, function: Function, writers: list[Function]) -> bool:
+    def _may_write(self, function: Scope, writers: list[Function]) -> bool:
         called = set(map(places.name_of, places.calls_in(function))) - {
-            each.name for each in self.servers
+            places.name_of(each) for each in self.servers
         }
         return function in writers or any(each.name in called for each in writers)
 
-    def _results(self, root: Function, trace: Trace) -> Iterator[Result]:
+    def _results(self, root: Scope, trace: Trace) -> Iterator[Result]:
         returned = [
             pair for guard, value in trace.results for pair in _returned(trace, guard, value)
         ]
@@ -179,7 +207,7 @@ class Results(Topic):
         for guard, record in trace.records:  # grows as calls are entered
             keys = {getattr(each.key, "value", None) for each in record.writes}
             shape = trace.record(record) if "result" in keys or keys >= {"jsonrpc", None} else None
-            if shape and shape.entries.keys() & {"id", "jsonrpc"}:
+            if shape and self._is_response(shape):
                 entries = shape.entries.get("result", ())
                 enveloped += [(trace.both(guard, each.guard), each.value) for each in entries]
                 for each in entries:
@@ -191,6 +219,11 @@ class Results(Topic):
             for is_enveloped, values in ((True, enveloped), (False, returned + loose)):
                 for guard, value in values:
                     yield from self._answers(trace, root, method, guard, value, is_enveloped)
+
+    def _is_response(self, shape: Shape) -> bool:
+        """Whole, or the part of one that tells success from failure, where no SDK takes that."""
+        is_part = shape.entries.keys() <= {"result", "error"} and not self.era.has_modern_sdk
+        return is_part or bool(shape.entries.keys() & {"id", "jsonrpc"})
 
     @cached_property
     def _marked(self) -> set[Node]:
@@ -209,7 +242,7 @@ class Results(Topic):
     def _answers(
         self,
         trace: Trace,
-        root: Function,
+        root: Scope,
         method: str,
         guard: Guard,
         value: Value,
@@ -226,7 +259,9 @@ class Results(Topic):
             if isinstance(each, Constant | Items) or trace.given(within, *inputs) == NEVER:
                 continue
             shape = trace.record(each)
-            anchors = [(e.guard, e.record) for e in shape.entries.get(self.marks[method], ())]
+            mark = self.marks[method]
+            marks = shape.entries.get(mark) or _of_model(shape, snake_case(mark))
+            anchors = [(e.guard, e.record) for e in marks]
             is_own = method in self._starts.get(root, ())
             is_like = is_enveloped or not self.required.isdisjoint(shape.entries)
             is_other = not shape.entries.keys().isdisjoint(("error", "code", "result", "method"))
@@ -243,7 +278,7 @@ class Results(Topic):
                     continue
                 reader = Reader(trace, partial(_left, trace, here, inputs))
                 fields = reader.fields(each)
-                if isinstance(each, Record) and each.kind and each.node is record.node:
+                if isinstance(each, Record) and each.node is record.node and self._is_object(each):
                     continue  # an object, which may be written out in any way
                 agreement = self._agreement(reader, fields) if is_handshake else None
                 yield Result(
@@ -257,6 +292,10 @@ class Results(Topic):
                     frozenset(self._misplaced(reader, fields)),
                     agreement,
                 )
+
+    def _is_object(self, record: Record) -> bool:
+        bases = self.graph.linker.outside_bases(record.kind) if record.kind else None
+        return bases is not None and set(bases).isdisjoint(self.graph.library.typed_records)
 
     @cached_property
     def _hints(self) -> set[str]:
@@ -300,6 +339,8 @@ class Results(Topic):
     def _agreement(self, reader: Reader, fields: Fields) -> Node | None:
         assert self.spec.negotiation
         trace, offer = reader.trace, self.spec.negotiation.offer
+        if offer not in fields.entries:
+            return None
         for guard, each in trace.options(fields.entries[offer].value):
             tests = trace.guards.tests_in(guard)
             is_tested = any(
@@ -317,6 +358,10 @@ class Results(Topic):
             ) and reader.may(guard):
                 return places.value_under(fields.entries[offer].node)
         return None
+
+
+def _of_model(shape: Shape, field: str) -> list[Entry]:
+    return [each for each in shape.entries.get(field, ()) if getattr(each.record, "kind", None)]
 
 
 def _passed_over(trace: Trace, inputs: tuple[Given, ...]) -> frozenset[Node]:

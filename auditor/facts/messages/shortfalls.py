@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from auditor.base.words import snake_case
 from auditor.facts.context import Context, Doubt, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.results import Result, Results
 from auditor.graph import places
@@ -155,5 +155,5 @@ class Shortfalls(Topic):
 def _is_further_on(placed: list[Result], seen: list[Result]) -> bool:
     """Whether others get the field from a dispatcher that this handler was not followed to."""
     is_early = any(places.is_within(each.node, each.root) for each in placed)
-    is_lost = not any(each.is_enveloped or each.root.name for each in seen)
+    is_lost = not any(each.is_enveloped or places.name_of(each.root) for each in seen)
     return is_lost and bool(placed) and not is_early

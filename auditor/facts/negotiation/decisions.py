@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from auditor.facts.context import Context
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.graph.places import Node
 from auditor.graph.uses import Role
 

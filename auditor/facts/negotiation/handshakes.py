@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import filterfalse
 
+from auditor.base.source import Source
 from auditor.base.words import snake_case, words_of
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.request import Request
 from auditor.facts.messages.requests import Requests
@@ -38,9 +39,10 @@ class Handshakes(Topic):
     @cached_property
     def modern_offers(self) -> list[Node]:
         """The versions that are offered in a handshake, where they are modern."""
-        tested = (
-            each for each in self._requests.in_tests([self.rules.handshake]) if each.is_posted
-        )
+        # A server of the project's own that agrees to the offer has a finding for that.
+        is_by_sdk = self.era.has_modern_sdk and not self._dispatch.served(self.rules.handshake)
+        sent = self._requests.in_tests([self.rules.handshake], self._offering if is_by_sdk else ())
+        tested = (each for each in sent if each.is_posted or is_by_sdk)
         by_hand = filter(
             None, map(self._modern_offer, (*self._requests.of(self.rules.handshake), *tested))
         )
@@ -50,6 +52,14 @@ class Handshakes(Topic):
             for each in offers
             if not self.intent.is_meant_to_fail(each) and not self._knows_better(each)
         ]
+
+    @property
+    def _offering(self) -> set[Source]:
+        """The test files that may put the revision into a handshake."""
+        words = {each.lower().encode() for each in (self.rules.handshake, self.rules.offer)}
+        tests = {each for each in self.modules.sources_of(Part.TESTS) if words <= each.strings}
+        sites = self.names.sites(self.spec.revision, Part.TESTS) if tests else ()
+        return tests.intersection(self.modules.of(each.node).source for each in sites)
 
     def modern_agreements(self) -> list[Node]:
         """Where a server's answer to the handshake may name the modern revision."""

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from auditor.base.memo import memoized
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.messages.requests import Requests
 from auditor.graph import places
 from auditor.graph.guards import Guard

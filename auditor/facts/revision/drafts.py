@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from auditor.base.words import says, snake_case, words_of
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.messages.results import Results
 from auditor.graph import branches, places
 from auditor.graph.places import Class, Definition, Node
@@ -123,30 +123,31 @@ class Drafts(Topic):
         rules = self.spec.negotiation
         if rules and (self.names.sites(rule.under, part) or self.names.sites(mark, part)):
             for site in self.names.keys(was, part):
-                if (
-                    site.is_read
-                    and site.is_single
-                    and self._reads_result_of(rule.under, site, rules)
-                ):
+                if site.is_read and site.is_single and self._reads_result_of(rule, site, rules):
                     yield DraftUse(site.node, was, "expects", self.names.is_beside(site, rule.now))
 
     def _declarations(self, rule: Provisional, was: str, mark: str) -> Iterator[DraftUse]:
         """The models that cannot be filled without a field which peers no longer send there."""
-        spellings = sorted({mark, snake_case(mark)}) if self.modules.is_spoken and mark else ()
-        named = (
-            each for spelling in spellings for each in self.modules.named(spelling, Part.PRODUCTION)
-        )
         for model in dict.fromkeys(
-            places.class_of(each) for each in named if places.field_at(each)
+            self._models_with(mark) if self.modules.is_spoken and mark else ()
         ):
-            for field in places.fields_of(model) if model else ():
-                if (
-                    model
-                    and snake_case(field.name) == snake_case(was)
-                    and self._mirrors_wire(model, field)
-                ):
+            fields = (
+                f for each in self.graph.linker.lineage(model) for f in places.fields_of(each)
+            )
+            for field in fields:
+                key = self.graph.origins(field.alias).text or field.name
+                if snake_case(key) == snake_case(was) and self._mirrors_wire(model, field):
                     is_beside = field.value is not None and bool(self.names.sites(rule.now))
-                    yield DraftUse(field.target, was, "expects", is_beside)
+                    yield DraftUse(field.alias or field.target, was, "expects", is_beside)
+
+    def _models_with(self, key: str) -> Iterator[Class]:
+        named = (
+            n
+            for s in sorted({key, snake_case(key)})
+            for n in self.modules.named(s, Part.PRODUCTION)
+        )
+        aliases = (site.end for site in self.names.sites(key))
+        return filter(None, (places.class_of(e) for e in (*named, *aliases) if places.field_at(e)))
 
     def _mirrors_wire(self, model: Class, field: Definition) -> bool:
         """A plain class that the project fills or writes out by hand has keys of its own choice."""
@@ -162,9 +163,9 @@ class Drafts(Topic):
         references = self.graph.linker.references(model) if isinstance(model, Class) else ()
         return any(call.arguments[1:] for call in filter(None, map(places.call_of, references)))
 
-    def _reads_result_of(self, method: str, read: Site, rules: Negotiation) -> bool:
+    def _reads_result_of(self, rule: Provisional, read: Site, rules: Negotiation) -> bool:
         """By the value's source; else by the last request before, or the function's name."""
-        container = read.container
+        method, released, container = rule.under, rule.now, read.container
         name = places.name_of(container)
         if not container or (self.spec.meta and self.spec.meta.is_named_by(name)):
             return False
@@ -172,8 +173,10 @@ class Drafts(Topic):
         if key and {"result", words_of(method)[-1]}.isdisjoint(words_of(key)):
             return False  # it lies deeper, or in a record of the project's own making
         own = {method: True, rules.handshake: False}
-        if asked := set(self.graph.about(container, partial(_asked, own))):
-            return asked == {True}
+        if asked := set(self.graph.about(container, partial(_asked, own))) or {
+            own[text] for text in self._given_to_sources(container) if text in own
+        }:
+            return asked == {True} or (True in asked and not self.names.sites(released))
         if says(name, rules.handshake_words):
             return False
         own |= {self.spec.results[method].mark: True, rules.offer: False}
@@ -196,6 +199,11 @@ class Drafts(Topic):
         ]
         node, is_own = max(earlier, key=lambda pair: pair[0].start, default=(scope, False))
         return is_own and (node is not scope or self.lanes.guarded(read.node) is not Lane.LEGACY)
+
+    def _given_to_sources(self, value: Node) -> Iterator[str]:
+        """The texts in the calls that gave it, which a value that was read from a peer has lost."""
+        calls = (e for e in self.records.slots.sources(value) if isinstance(e, places.Call))
+        return (self.graph.origins(each).text for call in calls for each in call.arguments[:2])
 
     def _data(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         """A key of one error's data."""
@@ -242,8 +250,11 @@ class Drafts(Topic):
             return key not in self.graph.values_below(tests)
         if site.role is not Role.COMPARED or not site.container:
             return False
-        return self.intent.is_refusal(
-            branches.consequences(site.consumer, is_true=branches.is_negative(site.consumer))
+        is_absent = branches.is_negative(site.consumer)
+        whole = places.comprehension_around(site.consumer)
+        outcomes = [each.node for each in self.graph.uses(whole)] if whole else [site.consumer]
+        return any(
+            self.intent.is_refusal(branches.consequences(e, is_true=is_absent)) for e in outcomes
         )
 
     def _refuses_absence(self, value: Node, read: Site, key: str) -> bool:

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from auditor.base.words import words_of
 from auditor.facts.context import Context, Topic
-from auditor.facts.context.lanes import Lane
+from auditor.facts.context.versions import Lane
 from auditor.facts.duties.roles import Transports
 from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.request import Request

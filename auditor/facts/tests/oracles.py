@@ -22,10 +22,18 @@ class Oracles(Topic):
     @memoized([])
     def leaning(self, origin: Node) -> list[Node]:
         """The places in tests that take the value from its production constant."""
-        sites = filter(self._leans, self.graph.uses(origin, Part.ALL))
+        uses = self.graph.uses(origin, Part.ALL)
+        sites = filter(self._leans, (*uses, *(s for each in uses for s in self._as_key(each))))
         return list(
             dict.fromkeys(node for site in sites for node in (*self._helpers(site), site.node))
         )
+
+    def _as_key(self, site: Site) -> Iterator[Site]:
+        """Where a constant table that has it as a key is gone through."""
+        is_constant = site.role is Role.KEYED and places.constant_around(site.end)
+        table = places.record_around(site.end) if is_constant else None
+        uses = self.graph.uses(table, Part.ALL) if table else ()
+        return (each for each in uses if places.is_iterated(each.end) and len(each.trail) == 1)
 
     def is_pinned(self, wire: WireValue) -> bool:
         """Whether some test would notice another value."""
@@ -57,7 +65,8 @@ class Oracles(Topic):
     def is_held(self, origin: Node) -> bool:
         sites = self.graph.uses(origin)
         return any(
-            assertions.is_evidence(site) and not assertions.is_denied(site.node) for site in sites
+            assertions.is_evidence(site, self.graph.library) and not assertions.is_denied(site.node)
+            for site in sites
         )
 
     def _may_mean(self, code: Code, rule: str) -> bool:
@@ -84,7 +93,7 @@ class Oracles(Topic):
     def _leans(self, site: Site) -> bool:
         taken = [each for each in site.trail if not self.modules.is_test(each)]
         is_taken = bool(taken) and self.modules.is_test(site.node) and places.is_plain_trail(taken)
-        return is_taken and assertions.is_evidence(site)
+        return is_taken and assertions.is_evidence(site, self.graph.library)
 
     def _helpers(self, site: Site) -> list[Node]:
         """Where a test's helper or fixture hands the value on."""

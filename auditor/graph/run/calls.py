@@ -1,5 +1,6 @@
 """Calls: which are entered, and how arguments become parameters."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 from auditor.base import limits
 from auditor.graph.guards import ALWAYS, NEVER, START, Guard
 from auditor.graph.run.elsewhere import Elsewhere
+from auditor.graph.run.state import Options
 from auditor.graph.values import (
     Atom,
     Choice,
@@ -25,11 +27,15 @@ from auditor.syntax import navigation as nav
 
 _MOST_NODES = 1200
 _MOST_CALLS_DOWN = 12
+_MOST_ENUM_MEMBERS = 30
 
 
 class Calls(Elsewhere):
     _running: list[ir.Function]
     _spent: Counter[ir.Function]
+
+    @abstractmethod
+    def members(self, whole: Value) -> Options | None: ...
 
     def call(self, event: Event) -> Value:
         """A call that is not worth entering now gives a symbol, which can be settled later."""
@@ -168,13 +174,22 @@ class Calls(Elsewhere):
         if isinstance(target.node, ir.Function):
             return self._run(target.node, target, call, arguments, named)
         if target.node.is_enum and arguments:
-            return arguments[0]
+            return self._enum_member(target, arguments[0], call.node)
         instance = self.record(call.node, target.node)
         if constructor := self.linker.constructor(target.node):
             self._run(constructor, Closure(constructor, receiver=instance), call, arguments, named)
         else:
             self._fill(instance, target.node, arguments, named)
         return instance
+
+    def _enum_member(self, kind: Closure, value: Value, node: ir.Syntax) -> Value:
+        """A value that is no member's raises."""
+        members = self.members(kind) or []
+        if not isinstance(value, Symbol) or not 0 < len(members) <= _MOST_ENUM_MEMBERS:
+            return value
+        options = [(self.compare(value, "==", each, node), each) for _, each in members]
+        self.narrow(self.guards.either(guard for guard, _ in options))
+        return self.choose(node, options)
 
     def _fill(
         self, instance: Record, kind: ir.Class, arguments: tuple[Value, ...], named: Record | None
@@ -187,6 +202,7 @@ class Calls(Elsewhere):
             self.write(instance, None, self.unknown(kind, *arguments), kind)
         for at, (name, field) in enumerate(fields.items()):
             alias = self.settle(self.value_at(field.alias)) if field.alias else None
+            alias = alias or self._derived_key(kind, self.constant(field.target, name))
             passed = [
                 each.value
                 for key in (name, getattr(alias, "value", name))
@@ -199,6 +215,23 @@ class Calls(Elsewhere):
         for write in named.writes if named else ():
             if write.value and not write.key:
                 self.write(instance, None, write.value, write.node)
+
+    def _derived_key(self, model: ir.Class, name: Constant) -> Value | None:
+        """What the project's own function, which the model is set to use, makes of the name."""
+        for kind in self.linker.lineage(model):
+            names = self.linker.modules.of(kind).names
+            for option in (each for word in self.library.aliasing for each in names.get(word, ())):
+                rule = getattr(option.parent if nav.is_written(option) else option, "value", None)
+                if rule and nav.is_within(option, kind):
+                    key = self.apply(rule, name)
+                    return key if key is None or isinstance(key, Constant) else Symbol(rule)
+        return None
+
+    def apply(self, function: ir.Syntax, value: Value) -> Value | None:
+        with self.elsewhere(Frame()):
+            return self._enter(
+                Event(function, self.frame, START, self.time, self.evaluate(function), (value,))
+            )
 
     def _run(
         self,
@@ -247,7 +280,8 @@ class Calls(Elsewhere):
         for each in function.parameters:
             value: Value
             if each.kind == "receiver":
-                value = receiver or Symbol(each, name=each.name)
+                is_unbound = not receiver and waiting and function.decorators
+                value = waiting.pop(0) if is_unbound else receiver or Symbol(each, name=each.name)
             elif each.kind == "rest":
                 value, waiting = Items(each, [(ALWAYS, v) for v in waiting], is_vague), []
             elif each.kind == "options":

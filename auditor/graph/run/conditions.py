@@ -75,6 +75,9 @@ class Conditions(Records):
                     return self.chance(node)
             return ALWAYS
 
+        if isinstance(value, Choice) and value.truth:
+            anyway, reached, last = value.truth
+            return self.guards.either((anyway, self.both(reached, self.truth(last, node))))
         return self.where(value, of)
 
     def _is_local_predicate(self, symbol: Symbol) -> bool:
@@ -85,7 +88,7 @@ class Conditions(Records):
         return any(isinstance(each, ir.Function) and is_wrapper(each) for each in named)
 
     def glance(self, value: Value) -> Value:
-        """Settles what is cheap to settle: a name, or a call that is short or takes nothing.
+        """Settles what is cheap to settle: a name, or a call that is short or takes only constants.
 
         What has been written to stays as it is, since it carries those writes.
         """
@@ -98,18 +101,20 @@ class Conditions(Records):
             root = root.base
         is_costly = (
             isinstance(root, Symbol)
-            and root.call
-            and root.call.given
+            and root.call is not None
+            and not all(isinstance(each, Constant) for each in root.call.given)
             and not self._is_local_predicate(root)
         )
-        return value if is_costly or getattr(value, "writes", ()) else self.settle(value)
+        is_written = isinstance(value, Record | Symbol) and value.writes
+        return value if is_costly or is_written else self.settle(value)
 
     def compare(self, left: Value, relation: str, right: Value, node: ir.Syntax) -> Guard:
         if relation in ("!=", "not in"):
             return -self.compare(left, "==" if relation == "!=" else "in", right, node)
         if relation == "in":
             return self._membership(left, right, node)
-        if isinstance(right, Symbol) and not isinstance(left, Constant):
+        is_named = isinstance(right, Symbol) and isinstance(right.node, ir.Name)
+        if isinstance(right, Symbol) and (is_named or not isinstance(left, Constant)):
             right = self.glance(right)
         if isinstance(left, Symbol) and isinstance(right, Symbol):
             left = self.glance(left)

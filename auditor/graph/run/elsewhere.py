@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import cached_property
 
 from auditor.graph.guards import ALWAYS, NEVER, START, Guard
 from auditor.graph.link import Definition, Definitions, Namespace
@@ -19,6 +20,10 @@ class Elsewhere(Conditions):
 
     @abstractmethod
     def enter_late(self, call: Event) -> Value | None: ...
+
+    @abstractmethod
+    def apply(self, function: ir.Syntax, value: Value) -> Value | None:
+        """What the function gives for the value. None where it cannot be followed."""
 
     @abstractmethod
     def read(self, base: Value, key: Value, node: ir.Syntax, default: Value | None) -> Value: ...
@@ -48,6 +53,8 @@ class Elsewhere(Conditions):
                 with self.elsewhere(Frame()):
                     return self.read(base, symbol.parts[0], symbol.node, None)
         found = [each for each in self.definitions(symbol) if not _is_declaration(each)]
+        if is_far and all(isinstance(each, Namespace) for each in found):
+            found = [*self._attached(symbol)] or found
         if (
             symbol.base
             and not is_far
@@ -60,6 +67,21 @@ class Elsewhere(Conditions):
         if symbol.base and isinstance(values[0], Constant) and not values[0].value and not is_far:
             return None  # a placeholder, which is filled where we do not look
         return self.one_of(symbol.node, map(self._when_assigned, found, filter(None, values)))
+
+    def _attached(self, symbol: Symbol) -> list[ir.Bind]:
+        """What a lead stores on a library's object, such as the state of a request."""
+        holder = getattr(symbol.base, "name", "") if _is_attribute(symbol) else ""
+        files = dict.fromkeys(map(self.linker.modules.of, self.focus.leads)) if holder else ()
+        found = (each for file in files for each in file.stores if each.name == symbol.name)
+        return sorted(
+            (
+                each
+                for each in found
+                if ir.name_of(getattr(each.target, "base", None)) == holder and each.value
+                if nav.scope_of(each) in self.focus.leads
+            ),
+            key=lambda each: (nav.path_of(each), each.start),
+        )
 
     def _when_assigned(self, definition: Definition, value: Value) -> Value:
         """A lead may set a flag to a constant under the very test that the flag then stands for."""
@@ -88,13 +110,30 @@ class Elsewhere(Conditions):
             closure = Closure(definition, receiver=reader.base if is_bound else None)
             if isinstance(definition, ir.Function) and definition.kind == "property":
                 return self.enter_late(Event(reader.node, Frame(), START, self.time, closure))
-            return closure
+            return self._wrapped(closure) if definition.decorators else closure
         if isinstance(definition, Namespace):
             return self._imported(definition, reader.node)
         if definition not in self._defined:
             self._defined[definition] = None
-            self._defined[definition] = self._assigned(definition)
+            self._defined[definition] = self._assigned(definition, reader)
         return self._defined[definition]
+
+    def _wrapped(self, closure: Closure) -> Value:
+        """With those of its decorators that put a lead around it."""
+        value: Value = Closure(closure.node)
+        for decorator in reversed(closure.node.decorators):
+            if ir.name_of(decorator) in self._around_leads:
+                value = self.apply(decorator, value) or value
+        if not isinstance(value, Closure) or value.node is closure.node:
+            return closure
+        given = (closure.receiver,) if closure.receiver else ()
+        bound = Event(closure.node, Frame(), START, 0, value, given)
+        return Closure(value.node, value.frame, bound=bound)
+
+    @cached_property
+    def _around_leads(self) -> set[str]:
+        outer = (each for lead in self.focus.leads for _, each in nav.ancestry(lead))
+        return {each.name for each in outer if isinstance(each, ir.Function)}
 
     def _imported(self, symbol: Namespace, node: ir.Syntax) -> Value | None:
         known = self.outside.constants if symbol.package in self.outside.packages else {}
@@ -106,7 +145,7 @@ class Elsewhere(Conditions):
                 return self.constant(node, value)
         return None
 
-    def _assigned(self, definition: ir.Bind | ir.Parameter) -> Value | None:
+    def _assigned(self, definition: ir.Bind | ir.Parameter, reader: Symbol) -> Value | None:
         if isinstance(definition, ir.Parameter):
             return Symbol(definition, name=definition.name)
         source = definition.value or definition.annotation
@@ -114,12 +153,23 @@ class Elsewhere(Conditions):
         value = self._defined[definition] = self.value_at(source)
         if getattr(definition.parent, "is_enum", False) and not isinstance(value, Constant):
             return self.constant(definition, definition)
+        if isinstance(value, Record | Items) and self._settled.get((reader, False)) is reader:
+            self._settled[reader, False] = value  # the statements that change it read it too
         for statement in () if isinstance(value, Constant) else self._changes(definition, value):
             is_certain = statement.parent is definition.parent
             with self.elsewhere(Frame()):
                 self.narrow(ALWAYS if is_certain else self.chance(statement))
                 self.evaluate(statement)
+            self._register_leads(statement)
         return value
+
+    def _register_leads(self, store: ir.Syntax) -> None:
+        """Runs the decorators and the calls by which the store files a lead in its table."""
+        for taker, function in self.linker.filed_by(store) if self.focus.leads else ():
+            if function in self.focus.leads and taker in function.decorators:
+                self.apply(taker, self._wrapped(Closure(function)))
+            elif function in self.focus.leads:
+                self.settle(self.value_at(taker))
 
     def _changes(self, definition: ir.Bind, value: Value) -> Iterator[ir.Syntax]:
         """The statements of its file that write into the value, or lend a local record."""

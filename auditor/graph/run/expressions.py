@@ -1,10 +1,7 @@
 """The value of each kind of expression."""
 
-from collections.abc import Iterator
-
 from auditor.graph.guards import ALWAYS, NEVER, Guard, Path
-from auditor.graph.run.calls import Calls
-from auditor.graph.run.records import Entry
+from auditor.graph.run.members import Members
 from auditor.graph.run.state import Options
 from auditor.graph.values import (
     Choice,
@@ -22,10 +19,9 @@ from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 
 _LONGEST_TEXT = 2000
-_MOST_MEMBERS = 300
 
 
-class Expressions(Calls):
+class Expressions(Members):
     _names: dict[tuple[ir.Syntax | None, int, str], Symbol]
 
     def _name(self, node: ir.Name) -> Value:
@@ -37,13 +33,21 @@ class Expressions(Calls):
         key = nav.file_of(node), node.variable, node.name
         if len(self.linker.modules.of(node).bindings(node.variable)) > 1:
             return Symbol(node, name=node.name)
-        return self._names.get(key) or self._names.setdefault(key, Symbol(node, name=node.name))
+        value = self._names.get(key) or self._names.setdefault(key, Symbol(node, name=node.name))
+        return self._as_lead(value, node)
+
+    def _as_lead(self, value: Value, node: ir.Name | ir.Get) -> Value:
+        """A lead that is handed on must not get lost among unknown values."""
+        is_lead = isinstance(value, Symbol) and node.name in self._lead_names
+        return self.settle(value) if is_lead and not nav.is_callee(node) else value
 
     def _latest(self, node: ir.Name, assignments: list[tuple[Path, Value]]) -> Value:
         """Goes back until an assignment must have run."""
         options, rest = [], ALWAYS
         for path, value in reversed(assignments):
             if (taken := self.guards.since(path, self.path)) != NEVER:
+                if taken == rest == ALWAYS and getattr(value, "truth", None):
+                    return value
                 options += [
                     (self.both(self.both(rest, taken), g), v) for g, v in self.options(value)
                 ]
@@ -59,9 +63,24 @@ class Expressions(Calls):
         if not node.is_attribute:
             base = self.glance(base)
             key = key if isinstance(base, Record) and key.is_marked else self.glance(key)
+        elif isinstance(key, Symbol) and (named := self._leads_by_name(base, key, node)):
+            return named
         value = self.read(base, key, node, self.evaluate(node.default) if node.default else None)
-        is_lead = isinstance(value, Symbol) and node.name in self._lead_names
-        return self.settle(value) if is_lead and not nav.is_callee(node) else value
+        return self._as_lead(value, node)
+
+    def _leads_by_name(self, base: Value, name: Symbol, node: ir.Get) -> Value | None:
+        """A member that is fetched by a computed name may be any lead that the object has."""
+        found: Options = []
+        for guard, whole in self.options(base):
+            for lead in sorted(self._lead_names):
+                key = Constant(node, lead)
+                member = Symbol(node, name=lead, base=whole, parts=(key,))
+                kind = getattr(whole, "kind", None)
+                known = self.linker.member(kind, lead) if kind else self.definitions(member)
+                if not self.focus.leads.isdisjoint(known):
+                    found.append((self.both(guard, self.test(name, "==", key, node)), member))
+        rest = -self.guards.either(guard for guard, _ in found)
+        return self.choose(node, [*found, (rest, self.unknown(node))]) if found else None
 
     def read(self, base: Value, key: Value, node: ir.Syntax, default: Value | None) -> Value:
         if type(base) is Symbol and not base.writes and type(key) is not Choice:
@@ -120,26 +139,6 @@ class Expressions(Calls):
         is_empty = not own or (isinstance(own[-1], ir.Bind) and not own[-1].value)
         return None if is_empty else self.defined(own[-1], Symbol(node, base=receiver))
 
-    def members(self, whole: Value) -> Options | None:
-        """What a loop over it goes through, where all of that is known."""
-        match whole := self.glance(whole):
-            case Items(is_open=False):
-                return whole.members
-            case Record(kind=None) if not (shape := self.shape(whole)).openings:
-                return [(each.guard, each.key) for each in _in_order(shape.entries)]
-            case Closure(node=ir.Class(is_enum=True, body=body)):
-                fields = (each for each in body if isinstance(each, ir.Bind) and each.value)
-                values = (self.defined(each, Symbol(each)) for each in fields)
-                return [(ALWAYS, each) for each in values if each]
-        return None
-
-    def member_of(self, whole: Value, node: ir.Syntax) -> Value:
-        known = self.members(whole)
-        members = known or (whole.members if isinstance(whole, Items) else [])
-        values = [each for _, each in members]
-        other = [] if known else [Symbol(node, base=whole, is_marked=whole.is_marked)]
-        return self.one_of(node, values + other)
-
     def _record(self, node: ir.Record | ir.Call, parts: list[ir.Syntax]) -> Record:
         record = self.record(node)
         for part in parts:
@@ -153,23 +152,6 @@ class Expressions(Calls):
                     part,
                 )
         return record
-
-    def _items(self, node: ir.Items) -> Items:
-        found = Items(node, [])
-        for part in node.items:
-            if isinstance(part, ir.Spread):
-                self._extend(found, self.evaluate(part.value))
-            else:
-                found.members.append((ALWAYS, self.evaluate(part)))
-        found.is_marked |= any(each.is_marked for _, each in found.members)
-        return found
-
-    def _extend(self, items: Items, more: Value) -> None:
-        known = self.members(more)
-        if known is None or len(items.members) + len(known) > _MOST_MEMBERS:
-            items.is_open = True
-            known = [(ALWAYS, Symbol(items.node, base=more, is_marked=more.is_marked))]
-        items.members += known
 
     def event(self, node: ir.Call) -> Event:
         callee, arguments = self.evaluate(node.callee), []
@@ -189,11 +171,8 @@ class Expressions(Calls):
         if isinstance(node.callee, ir.Get) and node.callee.name in self.library.observing:
             return Symbol(node, parts=(Constant(node, None),))
         event = self.event(node)
-        if isinstance(node.callee, ir.Name) and node.callee.name in self.library.choosing:
-            match event.arguments:
-                case [whole, *_] if self.members(whole):
-                    return self.member_of(whole, node)
-        return self.call(event)
+        is_choice = isinstance(node.callee, ir.Name) and node.callee.name in self.library.choosing
+        return (is_choice and self._picked(event)) or self.call(event)
 
     def _compare(self, node: ir.Compare) -> Value:
         values, guard = [self.evaluate(each) for each in node.operands], ALWAYS
@@ -217,7 +196,11 @@ class Expressions(Calls):
             if self.path.guard == NEVER:
                 break
         self.path = self.guards.join(start, ends)
-        return self.choose(node, results)
+        outcome, (reached, last) = self.choose(node, results), results[-1]
+        if isinstance(outcome, Choice) and stops == ALWAYS and results[1:]:
+            earlier = -reached if node.operator == "or" else NEVER
+            outcome.truth = earlier, reached, last
+        return outcome
 
     def _operation(self, node: ir.Operation) -> Value:
         match node.operator, node.operands:
@@ -247,6 +230,8 @@ class Expressions(Calls):
                 return self.unknown(node, self.glance(value), *options)
             case "merge", [target, added]:
                 self.merge(self.glance(target), added, node)
+            case "slice", [whole, *bounds] if part := self._sliced(whole, bounds, node):
+                return part
             case "each", [whole]:
                 return self.member_of(whole, node)
             case "pairs" | "values", [whole] if self.members(whole) is not None:
@@ -259,14 +244,6 @@ class Expressions(Calls):
                 return self.boolean(node, self.where(value, lambda v: self.is_a(v, kinds, node)))
         return self.unknown(node, *values)
 
-    def _view(self, node: ir.Operation, whole: Value) -> Items:
-        rows: Options = [
-            (each.guard, each.value if node.operator == "values" else
-             Items(node, [(ALWAYS, each.key), (ALWAYS, each.value)]))
-            for each in _in_order(self.shape(whole).entries)
-        ]  # fmt: skip
-        return Items(node, rows, is_marked=whole.is_marked)
-
     def _sum(self, node: ir.Operation, values: list[Value]) -> Value:
         is_prose = any(isinstance(v, Constant) and " " in str(v.value) for v in values)
         parts = values if is_prose else [self._constant_behind(each) for each in values]
@@ -277,6 +254,15 @@ class Expressions(Calls):
             for each in parts:
                 self._extend(joined, each)
             return joined
+        match [each for each in parts if not isinstance(each, Constant)]:
+            case [Choice(options=options) as varying] if not is_prose and all(
+                isinstance(each, Constant) for _, each in options
+            ):
+                sums = (
+                    (guard, self._sum(node, [each if p is varying else p for p in parts]))
+                    for guard, each in options
+                )
+                return self.choose(node, sums)
         terms = [each.value for each in parts if isinstance(each, Constant)]
         numbers = [each for each in terms if isinstance(each, int)]
         is_formatted = all(getattr(each, "operator", "") == "convert" for each in node.operands)
@@ -293,7 +279,10 @@ class Expressions(Calls):
     def _constant_behind(self, value: Value) -> Value:
         """A call is left alone: few sums are constants, and those do not call much."""
         settled = self.settle(value) if is_name(value) else value
-        return settled if isinstance(settled, Constant | Items) else value
+        is_known = isinstance(settled, Choice) and all(
+            isinstance(each, Constant) for _, each in settled.options
+        )
+        return settled if is_known or isinstance(settled, Constant | Items) else value
 
     def is_a(self, value: Value, kinds: Value, node: ir.Syntax) -> Guard:
         """Whether the value is an instance of the class, or of one of several."""
@@ -326,7 +315,3 @@ class Expressions(Calls):
         else:
             names = {getattr(made, "name", "")} & self.library.error_bases.keys()
         return names.union(*(self.library.error_bases.get(each, ()) for each in names))
-
-
-def _in_order(entries: dict[object, list[Entry]]) -> Iterator[Entry]:
-    return (each for found in reversed(entries.values()) for each in found)

@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import Struct
 
 from auditor.graph.guards import ALWAYS, NEVER, START, Guard, Guards, Path
-from auditor.graph.referrers import Referrers
+from auditor.graph.registries import Registries
 from auditor.graph.values import Atom, Choice, Constant, Event, Focus, Frame, Record, Symbol, Value
 from auditor.syntax import ir
 
@@ -28,7 +28,7 @@ class Outside(Struct, frozen=True):
 
 
 class State(ABC):
-    def __init__(self, linker: Referrers, outside: Outside, focus: Focus) -> None:
+    def __init__(self, linker: Registries, outside: Outside, focus: Focus) -> None:
         self.linker = linker
         self.library = linker.library
         self.outside = outside
@@ -100,7 +100,7 @@ class State(ABC):
 
     def choose(self, node: ir.Syntax, options: Iterable[tuple[Guard, Value]]) -> Value:
         options = list(options)
-        if len(options) == 1 and type(options[0][1]) is not Choice:
+        if len(options) == 1 and (options[0][0] == ALWAYS or type(options[0][1]) is not Choice):
             return options[0][1]
         merged: dict[object, tuple[Guard, Value]] = {}
         for outer, value in options:

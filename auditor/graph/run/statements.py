@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from auditor.graph.guards import ALWAYS, NEVER, START, Guard, Path
-from auditor.graph.referrers import Referrers
+from auditor.graph.registries import Registries
 from auditor.graph.run.expressions import Expressions
 from auditor.graph.run.state import Outside
 from auditor.graph.values import (
@@ -21,13 +21,14 @@ from auditor.graph.values import (
     is_name,
 )
 from auditor.syntax import ir
+from auditor.syntax import navigation as nav
 
 _MOST_NESTED = 110
 _MOST_ROUNDS = 40
 
 
 class Statements(Expressions):
-    def __init__(self, linker: Referrers, outside: Outside, focus: Focus) -> None:
+    def __init__(self, linker: Registries, outside: Outside, focus: Focus) -> None:
         super().__init__(linker, outside, focus)
         self._atoms, self._settled, self._defined, self._names = {}, {}, {}, {}
         self._running, self._spent = [], Counter()
@@ -234,10 +235,7 @@ class Statements(Expressions):
     def _try(self, node: ir.Try) -> None:
         start, outer, self.raised = self.path, self.raised, []
         self.attempts += bool(node.handlers)
-        if (
-            node.handlers and not self.frame.detours
-        ):  # any line may raise, for no reason in the code
-            mishap = self.guards.atom(Atom("raises", None, None, node, self.time))
+        if node.handlers and (mishap := self._mishap(node)) != NEVER:
             self.raised.append((self.guards.along(start, mishap), None))
             self.narrow(-mishap)
         self.execute(node.body)
@@ -254,6 +252,19 @@ class Statements(Expressions):
         self.path = start
         self.execute(node.cleanup)
         self.path = self.guards.join(start, ends)
+
+    def _mishap(self, node: ir.Try) -> Guard:
+        """Any line may raise, unless all that is provided for is that a watched key is missing."""
+        caught = {ir.name_of(kind) for each in node.handlers for kind in each.caught or [each]}
+        library, statement = self.library, node.body[0] if len(node.body) == 1 else None
+        is_for_miss = not caught.isdisjoint(library.misses)
+        if statement and is_for_miss and caught <= {*library.misses, *library.misfit_errors}:
+            for read in nav.find(ir.Get, statement):
+                if read.key in self.focus.places and not read.default:
+                    return -self.compare(self.key(read.key), "in", self.evaluate(read.base), read)
+        if self.frame.detours:
+            return NEVER
+        return self.guards.atom(Atom("raises", None, None, node, self.time))
 
     def _handle(
         self, handler: ir.Handler, errors: list[tuple[Path, Value]]

@@ -55,8 +55,12 @@ _LIBRARY = Library(
     import_errors={"ImportError", "ModuleNotFoundError"},
     misfit_errors={"AttributeError", "TypeError", "ValueError"},
     plain_bases={"BaseModel", "TypedDict", "NamedTuple", "Struct", "ABC", "Generic", "object"},
+    typed_records={"TypedDict"},
     records={"dict", "Mapping", "MutableMapping", "Dict"},
-    choosing={"max", "min", "next"},
+    choosing={"max": "greatest", "min": "least", "next": "first"},
+    reflecting={"getattr"},
+    aliasing={"alias_generator"},
+    captions={"id", "ids", "reason"},
     common_members={
         *("add", "append", "call", "close", "connect", "format", "join", "json", "load", "open"),
         *("post", "put", "read", "readline", "request", "run", "send", "start", "stop", "write"),

@@ -45,8 +45,12 @@ _LIBRARY = Library(
     import_errors=(),
     misfit_errors={"TypeError"},
     plain_bases=(),
+    typed_records=(),
     records={"Object", "Record", "Map"},
-    choosing={"find"},
+    choosing={"find": "first"},
+    reflecting=(),
+    aliasing=(),
+    captions=(),
     common_members={
         *("add", "append", "call", "close", "connect", "delete", "emit", "end", "get", "json"),
         *("map", "on", "once", "open", "parse", "post", "push", "read", "request", "run", "send"),

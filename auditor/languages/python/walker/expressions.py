@@ -164,15 +164,27 @@ class ExpressionWalker(Cursor):
         keys = [
             self.expression(each.slice.value)
             if isinstance(each.slice, cst.Index)
-            else self.other(each.slice)
+            else self._bounds(each.slice)
             for each in node.slice
         ]
         self.take("]")
         self._in_annotation = in_annotation
+        if not isinstance(node.slice[0].slice, cst.Index) and (
+            part := _sliced(base, keys, self.at)
+        ):
+            return part
         if ir.name_of(base) == "Literal":
             return ir.Operation(base.start, self.at, "one-of", keys)
         key = keys[0] if len(keys) == 1 else ir.Items(start, self.at, keys)
         return ir.Get(base.start, self.at, base, key)
+
+    def _bounds(self, node: cst.BaseSlice) -> ir.Syntax:
+        assert isinstance(node, cst.Slice)
+        parts = [
+            self.optional(each) or ir.Literal(self.at, self.at, None)
+            for each in (node.lower, node.upper, node.step)
+        ]
+        return ir.Other(parts[0].start, self.at, parts)
 
     def _call(self, node: cst.Call) -> ir.Syntax:
         callee = self.expression(node.func)
@@ -357,6 +369,12 @@ class ExpressionWalker(Cursor):
         start = self.take("yield")
         value = self.optional(node.value.item if isinstance(node.value, cst.From) else node.value)
         return ir.Exit(start, self.at, "yield", value)
+
+
+def _sliced(base: ir.Syntax, keys: list[ir.Syntax], end: int) -> ir.Syntax | None:
+    bounds = [each for key in keys for each in key.children()]
+    is_fixed = not keys[1:] and all(isinstance(each, ir.Literal) for each in bounds)
+    return ir.Operation(base.start, end, "slice", [base, *bounds]) if is_fixed else None
 
 
 def _brackets(node: cst.BaseExpression) -> str:

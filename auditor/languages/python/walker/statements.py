@@ -1,5 +1,6 @@
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import partial
 from typing import Any
 
 import libcst as cst
@@ -191,7 +192,11 @@ class StatementWalker(ExpressionWalker):
                     return ir.Literal(start, start, True)
                 name = self.identifier(node.name)
                 capture = ir.Bind(name.start, name.end, name, subject(name.start))
-                tests.append(ir.Other(name.start, name.end, [capture]))
+                always: _Block = [
+                    ir.Other(name.start, name.end, [capture]),
+                    ir.Literal(name.end, name.end, True),
+                ]
+                tests.append(ir.Logic(name.start, name.end, "or", always))
             case cst.MatchMapping():
                 tests = [self._member(self.expression(each.key), each.pattern, subject)
                          for each in node.elements]  # fmt: skip
@@ -204,11 +209,21 @@ class StatementWalker(ExpressionWalker):
                 tests += [self._member(self.key(each.key), each.pattern, subject, True)
                           for each in node.kwds]  # fmt: skip
             case cst.MatchList() | cst.MatchTuple():
-                tests = [self._pattern(each, _unknown) for each in node.patterns]
+                tests = self._sequence(node.patterns, subject)
             case cst.MatchSequenceElement():
                 return self._pattern(node.value, subject)
         tests = tests or [self.other(node)]
         return ir.Logic(tests[0].start, self.at, "and", tests)
+
+    def _sequence(self, patterns: Sequence[cst.CSTNode], subject: _Subject) -> _Block:
+        def member(index: int, at: int) -> ir.Syntax:
+            return ir.Get(at, at, subject(at), ir.Literal(at, at, index))
+
+        is_fixed = not any(isinstance(each, cst.MatchStar) for each in patterns)
+        return [
+            self._pattern(each, partial(member, index) if is_fixed else _unknown)
+            for index, each in enumerate(patterns)
+        ]
 
     def _member(
         self, key: ir.Syntax, pattern: cst.MatchPattern, subject: _Subject, is_field: bool = False

@@ -81,6 +81,8 @@ def _method(call: ir.Call, callee: ir.Get) -> ir.Syntax:
             return ir.Compare(start, end, ["in"], [member, base])
         case "startsWith", [prefix]:
             return ir.Compare(start, end, ["starts with"], [base, prefix])
+        case "slice", [ir.Literal()] | [ir.Literal(), ir.Literal()]:
+            return ir.Operation(start, end, "slice", [base, *call.arguments])
         case "concat", [_, *_]:
             return ir.Operation(start, end, "+", [base, *call.arguments])
         case "bind", [ir.Name(name="this"), *given]:
