@@ -48,7 +48,8 @@ def invalid_wire_value(facts: Facts, spec: Spec) -> Iterator[Report]:
 
 def _statuses(facts: Facts, spec: Spec) -> Iterator[Report]:
     for code, rule in spec.statuses.items():
-        for refusal in facts.refusals.with_other_status(code, rule.status):
+        found = list(facts.refusals.with_other_status(code, rule.status))
+        for refusal in found or facts.refusals.left_out_of_statuses(code, rule.status):
             status = f"HTTP status {refusal.status}" if refusal.status else "another HTTP status"
             yield Report(
                 at=(refusal.node, f"sent with {status}"),

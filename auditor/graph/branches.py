@@ -105,4 +105,6 @@ def when_absent(value: Node) -> list[Node]:
             return consequences(test, is_true=False)
         case ir.Compare(operands=[_, ir.Literal(value=None)]):
             return on_match(test)
+        case ir.Compare(relations=["in" | "not in"], operands=[member, _]) if member is value:
+            return consequences(test, is_true=is_negative(test))
     return consequences(value, is_true=False)

@@ -161,6 +161,11 @@ class Trace:
             ]
             level = [self._run.settle(each, is_far=True) for each in unknown[:_MOST_SOURCES]]
 
+    def steps_back(self, symbol: Symbol) -> list[Value]:
+        """What it stands for, one step at a time. Further on, a call's arguments are lost."""
+        self._run.settle(symbol, is_far=True)
+        return [each for each in self._run.unfolded.get(symbol, ()) if each is not symbol]
+
     def record(self, value: Value, at: int = maxsize, *, is_far: bool = True) -> Shape:
         """Its keys at that time, with their values and guards, and why it may have others."""
         return self._run.shape(value, at, is_far=is_far)

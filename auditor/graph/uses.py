@@ -144,7 +144,8 @@ class Follower:
                 return
             elif isinstance(parent, ir.Get) and operand is parent.base and held.slots:
                 if not self._may_take(parent, held.slots[-1]):
-                    yield from [held.entry] if held.entry and nav.is_callee(parent) else []
+                    if nav.is_callee(parent):
+                        yield held.entry or replace(here, role=Role.COMPUTED)
                     return
                 held, node = _taken(held, is_single=len(held.slots) == 1), parent
             elif passed := self._passed(here, parent, held):

@@ -20,7 +20,7 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     for named in takewhile(lambda each: not _is_group(each), site.trail):
         if not _is_scratch(named):
             yield named.name or ir.name_of(getattr(named, "key", None))
-        if isinstance(named, ir.Parameter):
+        if isinstance(named, ir.Parameter) and not site.is_read:
             yield ir.name_of(named.parent)
     for row in dict.fromkeys((origin.parent, site.node.parent)):
         if isinstance(row, ir.Items) and len(row.items) <= _LONGEST_ROW:
@@ -39,9 +39,8 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
         is_short = len(parts) <= _LONGEST_ROW
         if is_short and sum(isinstance(graph.origins(each).only, int) for each in numbers) < 3:
             yield from _stated(graph, parts)
-    if isinstance(holder, ir.Call) and (
-        places.is_raised(holder) or "err" in ir.name_of(holder).lower()
-    ):
+    is_error = places.is_raised(holder) or "err" in ir.name_of(holder).lower()
+    if isinstance(holder, ir.Call) and is_error and not _takes_other_codes(holder, graph):
         yield ir.name_of(holder)
     for each in (holder, holder.parent):  # a class's option or decorator
         if isinstance(each, ir.Class) and holder in (each, *each.decorators):
@@ -49,6 +48,19 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     method = places.function_of(holder)
     if method and method.kind == "constructor" and ir.name_of(holder) == method.name:
         yield ir.name_of(method.parent)  # an error that hands its code to its base
+
+
+def _takes_other_codes(call: ir.Call, graph: Graph) -> bool:
+    """Then its name says nothing of this one."""
+    named = graph.modules.of(call).names.get(ir.name_of(call), ())
+    given = (each for other in map(places.call_of, named) if other for each in other.arguments[:1])
+    return len({n for each in given if isinstance(n := graph.origins(each).only, int)}) > 1
+
+
+def options_beside(site: Site) -> list[str]:
+    """The names of the other arguments of the call that it is given to."""
+    call = places.call_taking(site.operand)
+    return [each.name for each in call.arguments if isinstance(each, ir.Entry)] if call else []
 
 
 def _parts_with(holder: ir.Record | ir.Call | ir.Class, graph: Graph) -> list[ir.Syntax]:
@@ -85,6 +97,8 @@ def far_texts(graph: Graph, site: Site) -> Iterator[str]:
         yield from _decided_by(
             graph, test or site.consumer, not branches.is_negative(site.consumer)
         )
+    for handler in filter(places.is_short, graph.functions_at(site.keyed_value)):
+        yield from (handler.name, *_texts(graph, handler.body))
     tests = [test for test, is_true in branches.conditions(site.node) if is_true]
     yield from _texts(graph, tests, with_names=True)
     for _, parent in nav.ancestry(site.node):

@@ -57,6 +57,8 @@ class Library(Struct, frozen=True, kw_only=True):
     """A file that fetches a member by a computed name has one of these words."""
     aliasing: Collection[str]
     """The options by which a model derives its keys from its fields' names."""
+    tabling: Collection[str]
+    """Decorators that are given the names of a test's parameters, and rows of their values."""
     captions: Collection[str]
     """The named arguments that only label a test."""
     common_members: Collection[str]

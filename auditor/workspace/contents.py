@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property
 
 from auditor.base.errors import UnreadableError
@@ -46,9 +45,11 @@ class Contents:
 
     @memoized(None)
     def document(self, path: str) -> Source | None:
-        with suppress(UnreadableError):
+        try:
             return Source(path, self._files.readers[self.whole(path)]())
-        return None
+        except UnreadableError as problem:
+            self.problems[path] = problem
+            return None
 
     @cached_property
     def name(self) -> str:

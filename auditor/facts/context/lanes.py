@@ -31,10 +31,12 @@ class Lanes(VersionTests):
         return self.guarded(site.node) or self._on_way(site) or self.of(site.node)
 
     def _on_way(self, site: Site) -> Lane | None:
-        fields = (each for each in site.way if isinstance(places.scope_of(each), Class))
-        if any(self._lane(each, 0) is Lane.LEGACY for each in fields):
+        fields = (each for each in site.trail if isinstance(each.parent, Class))
+        if any(
+            self._lane(each, 0) is Lane.LEGACY for each in fields if isinstance(each, Definition)
+        ):
             return Lane.LEGACY
-        return next(filter(None, map(self.guarded, site.way)), None)
+        return next(filter(None, (self.guarded(e) or self._keyed(e) for e in site.way)), None)
 
     def reaches_legacy(self, origin: Node) -> bool:
         """Whether some use of the value lies on the legacy lane."""
@@ -64,8 +66,12 @@ class Lanes(VersionTests):
         return None if modern in (legacy, None) else Lane.MODERN if modern else Lane.LEGACY
 
     def of_class(self, kind: Class) -> Lane | None:
-        """By the one revision that a class says it is for."""
-        return self._of_stated(e.value for e in places.fields_of(kind)) or self.of_name(kind.name)
+        """By the revision that a class says it is for. An heir may list several."""
+        values = [each.value for each in places.fields_of(kind)]
+        is_variant = len(self._graph.linker.lineage(kind)) > 1
+        listed = (each for v in values if is_variant for each in self._graph.origins(v).known)
+        stated = self._of_stated(values) or agreed(filter(None, map(self.of_version, listed)))
+        return stated or self.of_name(kind.name)
 
     def _lane(self, node: Node, callers_up: int) -> Lane | None:
         if lane := self.guarded(node) or self._filed(node):
@@ -95,7 +101,10 @@ class Lanes(VersionTests):
     def _filed(self, node: Node) -> Lane | None:
         """By the version that a table has it under, or that its row is for."""
         row = () if places.function_of(node) else places.values_beside(node)
-        return self._of_stated(keys_above(node)) or self._of_stated(row)
+        return self._keyed(node) or self._of_stated(row)
+
+    def _keyed(self, node: Node) -> Lane | None:
+        return self._of_stated(keys_above(node))
 
     def _of_stated(self, nodes: Iterable[Node | None]) -> Lane | None:
         stated = (self._graph.origins(each).only for each in nodes)

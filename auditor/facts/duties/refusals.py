@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from http import HTTPStatus
 from typing import TypeVar
 
 from msgspec import Struct
@@ -133,7 +134,15 @@ class Refusals(Topic):
                     is_alone = trace.origins(entry.value).only == code
                     yield _missing(reader, fields, error.requires) if is_alone else ()
 
-        for site in self._sent(error.code) if error.code and error.requires else ():
+        if not error.code or not error.requires:
+            return
+        uses = (use for code in self._codes.numbered(error.code) for use in code.uses)
+        others = {use.node for use in uses if use.own_meaning}
+        fields = (each for each in self._emitted(error.code) if not places.function_of(each.node))
+        for site in (each for each in fields if each.node not in others):
+            if missing := self._never_named(error):
+                yield Refusal(site.node, missing=missing)
+        for site in (each for each in self._sent(error.code) if each.node not in others):
             found = self._ask(site, partial(lacking, error.code or 0, site))
             if found and all(found) and not self._is_completed_elsewhere(found[-1]):
                 yield Refusal(site.node, missing=found[-1])
@@ -141,25 +150,33 @@ class Refusals(Topic):
                 yield Refusal(site.node, missing=missing)
 
     def _never_written(self, error: Error, site: Site) -> tuple[str, ...]:
-        """However a server builds an error that it raises, it must name the data's keys."""
+        """The keys that are missing from the data of an error which is raised."""
         call = places.call_taking(site.operand)
         is_for_base = places.name_of(call) == self.graph.library.constructor
         if not call or not (is_for_base or places.is_raised(call)):
             return ()
-        is_server = any(map(self._dispatch.served, self.spec.methods)) or any(
-            node for text in error.causes for node in self._causes(text)
-        )
         # What follows the code and the message may be data that was made out of sight.
         given = [getattr(e, "value", e) if hasattr(e, "is_bare") else e for e in call.arguments]
         rest = given[given.index(site.operand) + 2 :]
-        shapes = (self.graph.about(each, lambda t, v: [Reader(t, int).fields(v)]) for each in rest)
-        if not is_server or any(not each or each[0].opening for each in shapes):
+        shapes = [self.graph.about(each, lambda t, v: [Reader(t, int).fields(v)]) for each in rest]
+        if any(not each or each[0].opening for each in shapes):
             return ()
+        keys = {key for (fields,) in shapes for key in fields.entries}
+        if keys.isdisjoint(error.requires):
+            return self._never_named(error)
+        missing = tuple(key for key in error.requires if key not in keys)
+        return () if self._is_completed_elsewhere(missing) else missing
+
+    def _never_named(self, error: Error) -> tuple[str, ...]:
+        """However a server builds an error, it must name the data's keys."""
 
         def is_named(key: str) -> bool:
             fields = map(places.field_at, self.modules.named(key, Part.PRODUCTION))
             return bool(self.names.keys(key)) or any(fields)
 
+        served = (site for each in self.spec.methods for site in self._dispatch.served(each))
+        if not any(served) and not any(n for text in error.causes for n in self._causes(text)):
+            return ()
         return tuple(k for k in error.requires if not is_named(k) and not is_named(snake_case(k)))
 
     def with_other_status(self, code: int, wanted: int) -> Iterator[Refusal]:
@@ -178,8 +195,21 @@ class Refusals(Topic):
                 found = statuses.farther(site, is_for_any_version=is_for_any)
                 if not found and not statuses.is_named(wanted):
                     yield Refusal(site.node, code, UNKNOWN)
+            found.discard(HTTPStatus.METHOD_NOT_ALLOWED)  # that is about the HTTP method
             if found and found.isdisjoint((wanted, UNKNOWN)):
                 yield Refusal(site.node, code, min(found))
+
+    def left_out_of_statuses(self, code: int, wanted: int) -> Iterator[Refusal]:
+        """Where the status is picked by the error's code, for the revision's other codes alone."""
+        own = self._codes.sites(code)
+        is_provided = (e.role is not Role.SENT or self._statuses.is_paired(e, wanted) for e in own)
+        if not self._sent(code) or any(is_provided):
+            return
+        others = (site for each in self.spec.statuses for site in self._codes.sites(each))
+        for test in dict.fromkeys(each.consumer for each in others if each.role is Role.COMPARED):
+            found = self._statuses.picked_by(test, code)
+            if found and wanted not in found:
+                yield Refusal(test, code, min(found))
 
     def _is_for_modern_http(self, site: Site, code: int) -> bool:
         """Whether a function that serves modern requests over HTTP leads to it."""

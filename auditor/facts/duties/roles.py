@@ -127,7 +127,9 @@ class Roles(Transports):
     def _is_let_through(self, site: Site) -> bool:
         """It is one of a list of names, by which headers are picked."""
         is_picked = site.role is Role.KEYED or (
-            site.role is Role.COMPARED and branches.admits(site.consumer)
+            site.role is Role.COMPARED
+            and branches.admits(site.consumer)
+            and not places.always_raises(branches.on_match(site.consumer))
         )
         return not site.is_single and is_picked and self._is_posted_near(site.node)
 

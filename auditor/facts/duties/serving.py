@@ -130,6 +130,8 @@ class Serving(Topic):
             return is_listed or (site.is_single and not places.record_around(site.end))
         if table := places.record_around(site.end):
             return any(places.is_iterated(each.end) for each in self.graph.uses(table))
+        if site.role is Role.KEYED and (named := site.container) and not places.field_at(site.end):
+            return any(map(places.is_iterated, self.modules.of(named).named_like(named)))
         return site.role not in (Role.KEYED, Role.IDLE) or bool(places.field_at(site.end))
 
     def _is_presence(self, site: Site) -> bool:

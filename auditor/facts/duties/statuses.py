@@ -10,9 +10,21 @@ from auditor.facts.context.versions import Lane
 from auditor.graph import mentions, places
 from auditor.graph.guards import NEVER, Guard
 from auditor.graph.places import Function
+from auditor.graph.run.conditions import holds
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
-from auditor.graph.values import Constant, Focus, Items, Symbol, Value, Write, provenance
+from auditor.graph.values import (
+    Atom,
+    Choice,
+    Constant,
+    Focus,
+    Items,
+    Symbol,
+    Value,
+    Write,
+    provenance,
+)
+from auditor.spec.model.codes import JSON_RPC_ERRORS
 from auditor.workspace.modules import Part
 
 _STATUSES = range(200, 600)
@@ -47,6 +59,26 @@ class Statuses(Topic):
             if not value and self._names(places.scope_of(site.end), status):
                 return True
         return False
+
+    def picked_by(self, test: places.Node, code: int) -> set[int]:
+        """Those that the code gets from a choice between statuses which the test makes."""
+
+        def as_code(_: Trace, atom: Atom) -> bool | None:
+            is_code = atom.constant in JSON_RPC_ERRORS
+            return holds(code, atom.relation, atom.constant) if is_code else None
+
+        def statuses(trace: Trace) -> Iterator[int]:
+            for _, values, _ in self._responses(trace, is_near=True):
+                for options in (each.options for each in values if isinstance(each, Choice)):
+                    tests = (each for guard, _ in options for each in trace.guards.tests_in(guard))
+                    if all(_status_of(v) for _, v in options) and any(
+                        t.node is test for t in tests
+                    ):
+                        yield from (
+                            _status_of(v) for g, v in options if trace.given(g, as_code) != NEVER
+                        )
+
+        return set(self.graph.ask(places.scope_of(test), Focus(), statuses) or ())
 
     def is_paired(self, site: Site, status: int) -> bool:
         """Whether the statement that sends the code names the status."""

@@ -12,7 +12,7 @@ from auditor.facts.errors.meanings import Wording
 from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
-from auditor.graph.wording import far_texts, near_texts
+from auditor.graph.wording import far_texts, near_texts, options_beside
 from auditor.workspace.modules import Part
 
 
@@ -110,7 +110,11 @@ class Codes(Topic):
 
     def _use(self, origin: Node, site: Site, value: int) -> CodeUse:
         candidates = self.spec.errors_numbered(value)
-        near = tuple(near_texts(self.graph, origin, site))
+        data = {key for error in candidates.values() for key in error.data}
+        near = (
+            *near_texts(self.graph, origin, site),
+            *sorted(data.intersection(options_beside(site))),
+        )
         filler = self.words.filler.union(self.spec.identity.words)
         wording = Wording(near, (), filler)
         if candidates and not any(map(wording.states, candidates.values())):

@@ -14,6 +14,7 @@ from auditor.graph.trace import Given
 from auditor.graph.uses import Role, Site
 from auditor.graph.values import Focus
 from auditor.spec.model.codes import JSON_RPC_ERRORS, Error
+from auditor.workspace.modules import Part
 
 
 class Staleness(Topic):
@@ -114,7 +115,7 @@ class Staleness(Topic):
             is_wrong = False
         elif use.rule is None:
             is_sent = use.is_emitted and self.era.modern and not self.spec.reserves(code.value)
-            is_wrong = bool(is_sent) and self.lane(use) is not Lane.LEGACY
+            is_wrong = bool(is_sent) and self.lane(use) is not Lane.LEGACY and self._may_go_out(use)
         else:
             is_wrong = use.is_emitted or (use.is_accepted and error.code is not None)
         return is_wrong and not (
@@ -122,6 +123,28 @@ class Staleness(Topic):
             or (use.is_accepted and self._is_reported(use.node))
             or self.is_renumbered(code, use)
             or (error.code is None and self._is_withheld(code.value))
+        )
+
+    def _may_go_out(self, use: CodeUse) -> bool:
+        """Whether a number with a meaning of its own may become the code of a peer's error."""
+        if self.era.has_modern_sdk and not self.protocols.is_own_nearby(use.node, 1):
+            return False
+        call, linker = places.call_taking(use.site.operand), self.graph.linker
+        kind = self.records.slots.class_made(call) if call else None
+        name = self.graph.key_above(use.site.operand)
+        if not kind or linker.outside_bases(kind) or name in ("", "code"):
+            return True
+        fields = (each for each in linker.member(kind, name) if isinstance(each, places.Definition))
+        readers = (
+            each for field in fields for each in self.modules.named(field.name, Part.PRODUCTION)
+        )
+        sites = (
+            site for each in readers if hasattr(each, "base") for site in self.graph.uses(each)
+        )
+        return any(
+            self.graph.key_above(each.end) == "code"
+            or places.is_raised(places.call_taking(each.end))
+            for each in sites
         )
 
     def _is_reported(self, test: Node) -> bool:

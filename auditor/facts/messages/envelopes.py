@@ -167,7 +167,9 @@ class Envelopes(Topic):
         return self.lanes.guarded(request.node) is Lane.MODERN or self._follows_probe(request)
 
     def _follows_probe(self, request: Request) -> bool:
-        """Its client settles on the modern lane when the probe succeeds, and stamps only that."""
+        """It is sent only when the probe has succeeded, or by a client that stamps only that."""
+        if any(request.node in each.on_success for each in self._fallbacks()):
+            return True
         client, meta = places.class_of(request.node), self.spec.meta
         probes = [each.probe for each in self._fallbacks() if places.class_of(each.probe) is client]
         if not client or not meta or not probes or self.lanes.of(request.node):

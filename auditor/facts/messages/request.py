@@ -131,11 +131,18 @@ class RequestReader(Topic):
         )
         return {
             each: trace.origins(
-                each.value, guard, is_far=key == offer and _is_parameter(trace, each.value)
+                each.value, guard, is_far=key == offer and self._is_given(trace, each)
             )
             for key, each in wanted
             if key in keys
         }
+
+    def _is_given(self, trace: Trace, field: Field) -> bool:
+        """By callers. An object's state changes as it negotiates, unless that is a test's."""
+        values = (each for _, each in trace.options(field.value))
+        plain = (getattr(e, "base", e) if getattr(e, "name", "") == "value" else e for e in values)
+        kinds = {getattr(getattr(each, "node", None), "kind", "") for each in plain}
+        return kinds == {"plain"} or self.modules.is_test(field.node)
 
     def _params(self, reader: Reader, sending: Sending) -> Fields:
         """The argument after the method. Any named one may be made into the metadata."""
@@ -201,13 +208,6 @@ class RequestReader(Topic):
             )
             if field := made.entries.get(self.graph.library.headers):
                 yield field.value
-
-
-def _is_parameter(trace: Trace, value: Value) -> bool:
-    return all(
-        getattr(getattr(each, "node", None), "kind", "") == "plain"
-        for _, each in trace.options(value)
-    )
 
 
 def _written(value: Value | None) -> Record | None:

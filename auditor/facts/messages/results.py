@@ -35,6 +35,8 @@ class Result(Struct, frozen=True, eq=False):
     is_final: bool
     passed_over: frozenset[Node]
     """The writes of required fields that run only for other methods."""
+    met: frozenset[Node]
+    """All the writes that were run, and so have added to it whatever they add."""
     misplaced: frozenset[Node]
     """The keys of required fields that stand one level too deep."""
     agreement: Node | None = None
@@ -71,8 +73,9 @@ class Results(Topic):
 
     def keys_of(self, record: Node) -> dict[str, Node]:
         """With those that are stored under its name later."""
-        holder = places.holder_of(record)
-        named = next(iter(self.graph.linker.references(holder)), record) if holder else record
+        holder, linker = places.holder_of(record), self.graph.linker
+        readers = linker.references(holder) if holder else ()
+        named = next((each for each in readers if linker.definitions(each) == (holder,)), record)
         entries = self.graph.about(named, lambda t, v: Reader(t, int).fields(v).entries.items())
         return {key: each.node for key, each in entries}
 
@@ -222,7 +225,8 @@ class Results(Topic):
 
     def _is_response(self, shape: Shape) -> bool:
         """Whole, or the part of one that tells success from failure, where no SDK takes that."""
-        is_part = shape.entries.keys() <= {"result", "error"} and not self.era.has_modern_sdk
+        is_part = shape.entries.keys() <= {"result", "error"} and not shape.openings
+        is_part &= not self.era.has_modern_sdk
         return is_part or bool(shape.entries.keys() & {"id", "jsonrpc"})
 
     @cached_property
@@ -289,6 +293,7 @@ class Results(Topic):
                     is_enveloped,
                     self._is_final(trace, fields),
                     _passed_over(trace, inputs),
+                    frozenset(each.node for each in trace.meetings),
                     frozenset(self._misplaced(reader, fields)),
                     agreement,
                 )

@@ -106,7 +106,7 @@ class Shortfalls(Topic):
             )
             if is_interim or any(write.operand in each.passed_over for each in seen):
                 continue
-            if any(write.end in each.misplaced for each in seen):
+            if any(write.end in each.misplaced for each in seen) or self._was_run(write, seen):
                 continue
             placed = [
                 each
@@ -125,6 +125,14 @@ class Shortfalls(Topic):
             ):
                 return True
         return False
+
+    def _was_run(self, write: Site, seen: list[Result]) -> bool:
+        """Whether it begins a record, and was followed from everywhere that it runs."""
+        if not places.record_around(write.end):
+            return False
+        roots, scope = {e.root for e in seen if write.operand in e.met}, places.scope_of(write.node)
+        callers = self.graph.invocations(scope) if isinstance(scope, places.Function) else ()
+        return scope in roots or (bool(callers) and roots.issuperset(map(places.scope_of, callers)))
 
     @cached_property
     def _by_method(self) -> Focus:

@@ -44,6 +44,8 @@ class Fallback(Struct, frozen=True):
     text: str
     """What it looks for in the error's text, where it tests no code."""
     ignores_silence: bool
+    on_success: frozenset[Node]
+    """The requests that are sent only once the probe has succeeded."""
 
 
 class Fallbacks(Topic):
@@ -151,7 +153,9 @@ class Fallbacks(Topic):
         def matters(atom: Atom) -> bool:
             return any_answer.outcome(atom) is not None
 
-        watched = frozenset((*self._steps.probes, *self._steps.handshakes, *nodes, *reads))
+        watched = frozenset(
+            (*self._steps.probes, *self._steps.handshakes, *self._steps.plain, *nodes, *reads)
+        )
         return Focus(
             frozenset((*spec.methods, rules.handshake, *codes)),
             watched,
@@ -199,7 +203,7 @@ class Fallbacks(Topic):
         times = range(time_of(probes[0]), until)
         tests = (each for each in trace.guards.atoms if each.subject and each.time in times)
         is_examined = any(
-            (is_code_test(each) or each.presence[0] == "error")
+            (is_code_test(each) or each.presence[0] in ("error", "result"))
             and not any(isinstance(v, Symbol) and is_thrown(v) for v in provenance(each.subject))
             for each in tests
         )
@@ -267,7 +271,16 @@ class Fallbacks(Topic):
             triggers,
             str(test.constant) if test and is_text else "",
             probe.node in self._steps.true_probes and self._silence.is_ignored(probe),
+            frozenset(self._on_success(trace, success, probe)),
         )
+
+    def _on_success(self, trace: Trace, success: Answer, probe: Step) -> Iterator[Node]:
+        refused = [replace(success, code=each) for each in self._rules.legacy_answers]
+        for each in self._steps.others(trace):
+            guard = trace.both(each.guard, probe.guard)
+            is_reached = time_of(each) > time_of(probe) and trace.given(guard, success) != NEVER
+            if is_reached and all(trace.given(guard, answer) == NEVER for answer in refused):
+                yield each.node
 
     def _reads_offer(self, trace: Trace, rejection: Answer) -> bool:
         """Whether it looks at the versions that the rejection lists."""

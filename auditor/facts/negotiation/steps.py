@@ -1,5 +1,6 @@
 """Where a client sends its modern probe and its legacy handshake, and what calls those places."""
 
+from collections.abc import Iterator
 from functools import cached_property
 
 from msgspec import Struct
@@ -92,23 +93,30 @@ class Steps(Topic):
         )
         return Lane.LEGACY in map(self.lanes.of_name, (name, *modes))
 
-    def taken(self, trace: Trace) -> tuple[list[Step], list[Step]]:
-        probes, handshakes = list[Step](), list[Step]()
+    @cached_property
+    def plain(self) -> list[Node]:
+        """The requests that are not modern by themselves, in the functions above a probe."""
+        nodes = (each.node for each in self._requests.of(*self.spec.methods) if not each.is_modern)
+        return [each for each in nodes if places.function_of(each) in self.above_probes]
+
+    def others(self, trace: Trace) -> list[Step]:
+        return (
+            [step for _, step in self._sent(trace) if step.node in self.plain] if self.plain else []
+        )
+
+    def _sent(self, trace: Trace) -> Iterator[tuple[object, Step]]:
+        """Each with its method."""
         for each in self._requests.sendings.find(
             trace, (*self.spec.methods, self._rules.handshake)
         ):
             if each.call and (met := self._requests.naming(trace, each)):
-                step = Step(
-                    met.node,
-                    (*met.frame.via, met.node),
-                    each.call,
-                    each.guard,
-                    False if each.is_posted else None,
-                )
-                if each.method.value == self._rules.handshake:
-                    handshakes.append(step)
-                elif met.node in self.probes:
-                    probes.append(step)
+                chain, may_raise = (*met.frame.via, met.node), False if each.is_posted else None
+                yield each.method.value, Step(met.node, chain, each.call, each.guard, may_raise)
+
+    def taken(self, trace: Trace) -> tuple[list[Step], list[Step]]:
+        sent = list(self._sent(trace))
+        handshakes = [step for method, step in sent if method == self._rules.handshake]
+        probes = [step for _, step in sent if step.node in self.probes and step not in handshakes]
         for call in trace.calls:
             step = Step(call.node, (*call.frame.via, call.node), call, call.guard, True)
             if call.node in self.probes:

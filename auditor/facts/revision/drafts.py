@@ -20,7 +20,7 @@ from auditor.spec.model.changes import Provisional
 from auditor.spec.model.eras import Negotiation
 from auditor.workspace.modules import Part
 
-_MOST_STEPS_BACK = 6
+_MOST_STEPS_BACK = 10
 
 
 class DraftUse(Struct, frozen=True):
@@ -173,9 +173,7 @@ class Drafts(Topic):
         if key and {"result", words_of(method)[-1]}.isdisjoint(words_of(key)):
             return False  # it lies deeper, or in a record of the project's own making
         own = {method: True, rules.handshake: False}
-        if asked := set(self.graph.about(container, partial(_asked, own))) or {
-            own[text] for text in self._given_to_sources(container) if text in own
-        }:
+        if asked := set(self.graph.about(container, partial(_asked, own))):
             return asked == {True} or (True in asked and not self.names.sites(released))
         if says(name, rules.handshake_words):
             return False
@@ -199,11 +197,6 @@ class Drafts(Topic):
         ]
         node, is_own = max(earlier, key=lambda pair: pair[0].start, default=(scope, False))
         return is_own and (node is not scope or self.lanes.guarded(read.node) is not Lane.LEGACY)
-
-    def _given_to_sources(self, value: Node) -> Iterator[str]:
-        """The texts in the calls that gave it, which a value that was read from a peer has lost."""
-        calls = (e for e in self.records.slots.sources(value) if isinstance(e, places.Call))
-        return (self.graph.origins(each).text for call in calls for each in call.arguments[:2])
 
     def _data(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
         """A key of one error's data."""
@@ -289,7 +282,5 @@ def _asked(methods: dict[str, bool], trace: Trace, value: Value) -> set[bool]:
             for each in sources
             if isinstance(each, Symbol) and getattr(each.node, "kind", "") != "receiver"
         ]
-        level = [
-            v for each in unknown for _, v in trace.options(each, is_far=True) if v is not each
-        ]
+        level = list(dict.fromkeys(v for each in unknown for v in trace.steps_back(each)))
     return set()

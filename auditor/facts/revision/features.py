@@ -110,9 +110,19 @@ class Features(Topic):
                     yield FeatureUse(site.node, name, None if is_optional else Lane.MODERN)
                 elif is_written or (site.role is not Role.IDLE and site.is_single):
                     lane = self._lane(site.node, feature, is_sent=is_written)
-                    yield FeatureUse(
-                        site.node, name, lane if is_written or lane is Lane.LEGACY else None
+                    is_sure = (
+                        is_written or lane is Lane.LEGACY or (lane and self._is_demanded(site))
                     )
+                    yield FeatureUse(site.node, name, lane if is_sure else None)
+
+    def _is_demanded(self, read: Site) -> bool:
+        """Whether a request without it is refused."""
+        tests = self.graph.uses(read.consumer) if read.role is Role.LOOKED_UP else ()
+        blocks = (branches.when_absent(each.inside or each.node) for each in tests)
+        return any(
+            block and places.always_exits(block) and self.intent.is_refusal(block)
+            for block in blocks
+        )
 
     def _symbols(self, feature: Feature) -> Iterator[FeatureUse]:
         for symbol in feature.symbols:

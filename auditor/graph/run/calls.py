@@ -200,7 +200,8 @@ class Calls(Elsewhere):
         given = self.shape(named).entries if named else {}
         if set(self.linker.outside_bases(kind)) - set(self.library.plain_bases):
             self.write(instance, None, self.unknown(kind, *arguments), kind)
-        for at, (name, field) in enumerate(fields.items()):
+        # A field with a default comes before one without only where it must be given by name.
+        for at, (name, field) in enumerate(sorted(fields.items(), key=lambda f: bool(f[1].value))):
             alias = self.settle(self.value_at(field.alias)) if field.alias else None
             alias = alias or self._derived_key(kind, self.constant(field.target, name))
             passed = [

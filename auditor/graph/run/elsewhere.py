@@ -26,6 +26,9 @@ class Elsewhere(Conditions):
         """What the function gives for the value. None where it cannot be followed."""
 
     @abstractmethod
+    def member_of(self, whole: Value, node: ir.Syntax) -> Value: ...
+
+    @abstractmethod
     def read(self, base: Value, key: Value, node: ir.Syntax, default: Value | None) -> Value: ...
 
     def settle(self, value: Value, *, is_far: bool = False) -> Value:
@@ -35,6 +38,7 @@ class Elsewhere(Conditions):
             self.guards.spend()
             self._settled[value, is_far] = value  # what depends on itself stays unknown
             found = self._find(value, is_far) or value
+            self.unfolded.setdefault(value, []).append(found)
             if isinstance(found, Symbol) and not found.writes:
                 found = self.settle(found, is_far=is_far)
             self._settled[value, is_far] = found
@@ -48,11 +52,13 @@ class Elsewhere(Conditions):
         if isinstance(symbol.node, ir.Parameter):
             return self._passed(symbol.node) if is_far else None
         if symbol.base and symbol.parts:
-            base = self.settle(symbol.base, is_far=is_far and not _is_attribute(symbol))
+            is_own = _is_attribute(symbol) and symbol.name != "value"  # else an enum's
+            base = self.settle(symbol.base, is_far=is_far and not is_own)
             if base is not symbol.base:
                 with self.elsewhere(Frame()):
                     return self.read(base, symbol.parts[0], symbol.node, None)
         found = [each for each in self.definitions(symbol) if not _is_declaration(each)]
+        found += self._overrides(symbol) if is_far else ()
         if is_far and all(isinstance(each, Namespace) for each in found):
             found = [*self._attached(symbol)] or found
         if (
@@ -67,6 +73,16 @@ class Elsewhere(Conditions):
         if symbol.base and isinstance(values[0], Constant) and not values[0].value and not is_far:
             return None  # a placeholder, which is filled where we do not look
         return self.one_of(symbol.node, map(self._when_assigned, found, filter(None, values)))
+
+    def _overrides(self, symbol: Symbol) -> list[ir.Bind]:
+        """The fields that the heirs of a receiver's class have under the name."""
+        receiver = symbol.base.node if isinstance(symbol.base, Symbol) else None
+        is_own = isinstance(receiver, ir.Parameter) and receiver.kind == "receiver"
+        kind = nav.enclosing(receiver, ir.Class) if receiver and is_own else None
+        body = (
+            each for heir in (self.linker.subclasses(kind) if kind else ()) for each in heir.body
+        )
+        return [e for e in body if isinstance(e, ir.Bind) and e.value and e.name == symbol.name]
 
     def _attached(self, symbol: Symbol) -> list[ir.Bind]:
         """What a lead stores on a library's object, such as the state of a request."""
@@ -119,10 +135,10 @@ class Elsewhere(Conditions):
         return self._defined[definition]
 
     def _wrapped(self, closure: Closure) -> Value:
-        """With those of its decorators that put a lead around it."""
+        """With the project's decorators, where it is a lead or they put one around it."""
         value: Value = Closure(closure.node)
         for decorator in reversed(closure.node.decorators):
-            if ir.name_of(decorator) in self._around_leads:
+            if closure.node in self.focus.leads or ir.name_of(decorator) in self._around_leads:
                 value = self.apply(decorator, value) or value
         if not isinstance(value, Closure) or value.node is closure.node:
             return closure
@@ -193,12 +209,26 @@ class Elsewhere(Conditions):
     def _passed(self, parameter: ir.Parameter) -> Value | None:
         function = parameter.parent
         assert isinstance(function, ir.Function)
+        if row := self._row_for(parameter, function):
+            return row
         calls = self.linker.callers(function) if parameter.kind == "plain" else ()
         given = [nav.arguments_of(call, function).get(parameter, parameter.value) for call in calls]
         is_spread = any(isinstance(each, ir.Spread) for call in calls for each in call.arguments)
         if None in given or is_spread or not 0 < len(set(given)) <= _MOST_SOURCES:
             return None
         return self.one_of(parameter, map(self.value_at, filter(None, dict.fromkeys(given))))
+
+    def _row_for(self, parameter: ir.Parameter, test: ir.Function) -> Value | None:
+        """What a decorator runs the test with, once for each row of a table."""
+        for each in test.decorators:
+            match each:
+                case ir.Call(arguments=[ir.Literal(value=str(text)), rows, *_]):
+                    names = text.replace(",", " ").split()
+                    if ir.name_of(each) in self.library.tabling and parameter.name in names:
+                        row = self.member_of(self.value_at(rows), each)
+                        index = Constant(each, names.index(parameter.name))
+                        return self.read(row, index, each, None) if names[1:] else row
+        return None
 
     def value_at(self, node: ir.Syntax) -> Value:
         """The value of an expression that is not on the run's way."""

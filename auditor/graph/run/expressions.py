@@ -78,7 +78,8 @@ class Expressions(Members):
                 kind = getattr(whole, "kind", None)
                 known = self.linker.member(kind, lead) if kind else self.definitions(member)
                 if not self.focus.leads.isdisjoint(known):
-                    found.append((self.both(guard, self.test(name, "==", key, node)), member))
+                    is_named = self.both(guard, self.test(name, "==", key, node))
+                    found.append((is_named, self.settle(member)))
         rest = -self.guards.either(guard for guard, _ in found)
         return self.choose(node, [*found, (rest, self.unknown(node))]) if found else None
 
@@ -143,7 +144,9 @@ class Expressions(Members):
         record = self.record(node)
         for part in parts:
             if isinstance(part, ir.Entry):
-                self.write(record, self.key(part.key), self.evaluate(part.value), part.key)
+                key, value = self.key(part.key), self.evaluate(part.value)
+                is_row = key.is_marked and isinstance(part.value, ir.Name) and not part.is_bare
+                self.write(record, key, self.glance(value) if is_row else value, part.key)
             else:
                 self.write(
                     record,

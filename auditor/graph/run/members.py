@@ -81,9 +81,15 @@ class Members(Calls):
 
     def _picked(self, call: Event) -> Value | None:
         """The first, least or greatest of known members, or else the default."""
+        pick = self.library.choosing[ir.name_of(call.node)]
+        if pick != "first" and len(call.arguments) == 2:
+            one, other = map(self.glance, call.arguments)
+            if not any(isinstance(getattr(each, "value", None), str) for each in (one, other)):
+                return None
+            is_taken = self.compare(one, "<=" if pick == "least" else ">=", other, call.node)
+            return self.choose(call.node, [(is_taken, one), (-is_taken, other)])
         if not call.arguments or (members := self.members(call.arguments[0])) is None:
             return None
-        pick = self.library.choosing[ir.name_of(call.node)]
         if pick != "first":
             members = [(guard, self.glance(each)) for guard, each in members]
             texts = {each: getattr(each, "value", None) for _, each in members}

@@ -43,6 +43,8 @@ class State(ABC):
         """While work that was put off is done, the clock stands at the time when it was due."""
         self.is_aside = False
         """While another function is run for a value of its own, its effects are not recorded."""
+        self.unfolded: dict[Value, list[Value]] = {}
+        """What each symbol first turned out to be, before that was settled in turn."""
         self.calls: list[Event] = []
         self.meetings: list[Event] = []
         self.records: list[tuple[Guard, Record]] = []

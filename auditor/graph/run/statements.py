@@ -167,7 +167,8 @@ class Statements(Expressions):
         elif node.kind != "raise":
             self._jumps[node.kind].append(self.path)
         elif self.attempts and self.focus.follows_answers:
-            error = self.settle(value) if node.value else next(reversed(self._caught), value)
+            error = value if node.value else next(reversed(self._caught), value)
+            error = self.choose(node, ((g, self.settle(v)) for g, v in self.options(error)))
             self.raised += [(self.guards.along(self.path, g), v) for g, v in self.options(error)]
         self.narrow(NEVER)
         return None
@@ -262,7 +263,7 @@ class Statements(Expressions):
             for read in nav.find(ir.Get, statement):
                 if read.key in self.focus.places and not read.default:
                     return -self.compare(self.key(read.key), "in", self.evaluate(read.base), read)
-        if self.frame.detours:
+        if self.frame.detours and not any(map(_gives_verdict, node.handlers)):
             return NEVER
         return self.guards.atom(Atom("raises", None, None, node, self.time))
 
@@ -295,3 +296,9 @@ def _is_defensive(branch: ir.Branch) -> bool:
     return (
         is_type_test and not branch.otherwise[0].children() and not ir.name_of(branch.otherwise[0])
     )
+
+
+def _gives_verdict(handler: ir.Handler) -> bool:
+    """Whether it answers with a constant, by which its callers tell that the attempt failed."""
+    given = (each.value for each in nav.walk(*handler.body) if isinstance(each, ir.Exit | ir.Bind))
+    return any(isinstance(each, ir.Literal) for each in given)

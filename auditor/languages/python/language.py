@@ -60,6 +60,7 @@ _LIBRARY = Library(
     choosing={"max": "greatest", "min": "least", "next": "first"},
     reflecting={"getattr"},
     aliasing={"alias_generator"},
+    tabling={"parametrize"},
     captions={"id", "ids", "reason"},
     common_members={
         *("add", "append", "call", "close", "connect", "format", "join", "json", "load", "open"),

@@ -50,6 +50,7 @@ _LIBRARY = Library(
     choosing={"find": "first"},
     reflecting=(),
     aliasing=(),
+    tabling=(),
     captions=(),
     common_members={
         *("add", "append", "call", "close", "connect", "delete", "emit", "end", "get", "json"),
