@@ -184,6 +184,11 @@ class Graph:
             if not lookup.is_attribute and not nav.is_written(lookup)
         ]
 
+    def given_to(self, kind: ir.Class | None) -> list[ir.Syntax]:
+        """The arguments of the calls of a class."""
+        calls = map(places.call_of, self.linker.references(kind) if kind else ())
+        return [each for call in calls if call for each in call.arguments]
+
     def key_above(self, node: ir.Syntax) -> str:
         """The key or the argument's name under which it stands."""
         entry = places.entry_above(node)

@@ -151,8 +151,12 @@ def values_beside(node: Node) -> list[Node]:
 
 
 def given_with(argument: Node) -> list[Node]:
-    """The other unnamed arguments of its call."""
-    given = argument.parent.arguments if isinstance(argument.parent, ir.Call) else []
+    """The other unnamed arguments of its call, and of a decorator that is stacked with that."""
+    if not isinstance(call := argument.parent, ir.Call):
+        return []
+    stack = getattr(call.parent, "decorators", ())
+    calls = (e for e in (stack if call in stack else [call]) if name_of(e) == name_of(call))
+    given = (each for one in calls if isinstance(one, ir.Call) for each in one.arguments)
     return [each for each in given if each is not argument and not isinstance(each, ir.Entry)]
 
 
@@ -205,9 +209,10 @@ def is_spread(node: Node) -> bool:
 
 
 def holder_of(node: Node) -> Definition | None:
-    """The variable that is given the node, or a choice between it and others."""
+    """The variable or attribute that is given the node, or a choice between it and others."""
     holder = next(p for _, p in nav.ancestry(node) if not isinstance(p, ir.Branch | ir.Logic))
-    return holder if isinstance(holder, ir.Bind) and isinstance(holder.target, ir.Name) else None
+    is_named = isinstance(holder, ir.Bind) and not key_read_by(holder.target) and holder.name
+    return holder if isinstance(holder, ir.Bind) and is_named else None
 
 
 def spread_into(node: Node) -> Node | None:

@@ -25,6 +25,8 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     for row in dict.fromkeys((origin.parent, site.node.parent)):
         if isinstance(row, ir.Items) and len(row.items) <= _LONGEST_ROW:
             yield from _stated(graph, row.items)
+    if error := class_of_code(graph, origin):
+        yield from _messages_of(graph, error)
     holder = site.operand.parent
     if site.role is Role.KEYED and site.keyed_value:
         yield from _texts(graph, [site.keyed_value])
@@ -48,6 +50,23 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     method = places.function_of(holder)
     if method and method.kind == "constructor" and ir.name_of(holder) == method.name:
         yield ir.name_of(method.parent)  # an error that hands its code to its base
+
+
+def class_of_code(graph: Graph, origin: ir.Syntax) -> ir.Class | None:
+    """The heir, most often an error, that has it as its one code."""
+    field = origin.parent
+    if not isinstance(field, ir.Bind) or not isinstance(kind := field.parent, ir.Class):
+        return None
+    numbers = (graph.origins(each.value).only for each in places.fields_of(kind))
+    is_alone = sum(isinstance(each, int) and each < 0 for each in numbers) == 1
+    return kind if is_alone and kind.bases and not kind.is_enum else None
+
+
+def _messages_of(graph: Graph, error: ir.Class) -> Iterator[str]:
+    """The sentences among its fields and its arguments."""
+    values = (each.value for each in places.fields_of(error) if each.value)
+    texts = _stated(graph, [*values, *graph.given_to(error)[:_LONGEST_ROW]])
+    return (each for each in texts if " " in each)
 
 
 def _takes_other_codes(call: ir.Call, graph: Graph) -> bool:

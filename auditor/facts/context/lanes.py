@@ -1,7 +1,7 @@
 """Which era's peers can reach a place."""
 
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, filterfalse
 
 from auditor.base.memo import memoized
 from auditor.base.words import words_of
@@ -33,7 +33,7 @@ class Lanes(VersionTests):
     def _on_way(self, site: Site) -> Lane | None:
         fields = (each for each in site.trail if isinstance(each.parent, Class))
         if any(
-            self._lane(each, 0) is Lane.LEGACY for each in fields if isinstance(each, Definition)
+            self._lane(each, 1) is Lane.LEGACY for each in fields if isinstance(each, Definition)
         ):
             return Lane.LEGACY
         return next(filter(None, (self.guarded(e) or self._keyed(e) for e in site.way)), None)
@@ -84,7 +84,11 @@ class Lanes(VersionTests):
         if lane := next(filter(None, (*map(self.of_name, names), *classes)), None):
             return lane
         outer = places.function_of(node) or next(iter(places.definitions_around(node)), None)
-        return self._of_users(outer, callers_up - 1) if outer and callers_up else None
+        kind = places.class_of(node) if self._older else None
+        users = (
+            self._of_users(each, callers_up - 1) for each in (outer, kind) if each and callers_up
+        )
+        return next(filter(None, users), None)
 
     def _is_overridden(self, node: Node) -> bool | None:
         """Whether each modern heir of its class replaces the member. None where there is none."""
@@ -113,7 +117,7 @@ class Lanes(VersionTests):
     @memoized(None)
     def _of_users(self, definition: Definition | Function | Class, callers_up: int) -> Lane | None:
         if not isinstance(definition, Function):
-            users = self._graph.linker.references(definition)
+            users = filterfalse(places.is_annotation, self._graph.linker.references(definition))
             return agreed(self._lane(each, callers_up) for each in users)
         sites = self._graph.invoking(definition)
         others = set(self._graph.invocations(definition)).difference(e.operand for e in sites)

@@ -51,7 +51,9 @@ class Refusals(Topic):
         general = (*self.spec.codes.standard.values(), self.spec.codes.watched.high)
         for code in (each for each in general if (causes or is_mismatch) and each not in own):
             for site in self._emitted(code):
-                if error.code in self.graph.origins(site.operand).known:
+                if error.code in self.graph.origins(site.operand).known or self._is_replaced(
+                    site, error
+                ):
                     continue  # it is chosen here, by the era or by the cause
                 texts = [*near_texts(self.graph, site.node, site)]
                 users: Sequence[Node] = [site.node]
@@ -66,6 +68,11 @@ class Refusals(Topic):
                 )
                 nodes = [site.node] if is_found else self._callers_for(site, error, causes)[:1]
                 yield from (Refusal(each, code) for each in nodes if self._is_modern(site, code))
+
+    def _is_replaced(self, default: Site, error: Error) -> bool:
+        """Whether an heir has the error's own code in the place of this field."""
+        own = self._codes.sites(error.code) if error.code and default.trail else ()
+        return any(each.node is default.node for each in own)
 
     def _wording(self, texts: Iterable[str], error: Error) -> Wording | None:
         """None where they state another error."""
@@ -186,6 +193,8 @@ class Refusals(Topic):
         paired = (each for each in sites if statuses.is_paired(each, wanted))
         right = set(places.functions_of(each.node for each in paired))
         for site in sites:
+            if statuses.is_paired(site, wanted):
+                continue
             found = statuses.beside(site, is_for_any_version=is_for_any)
             if not found and right & self.graph.climb(places.functions_of([site.node]), 3).keys():
                 continue  # a caller answers that case first
@@ -204,6 +213,8 @@ class Refusals(Topic):
         own = self._codes.sites(code)
         is_provided = (e.role is not Role.SENT or self._statuses.is_paired(e, wanted) for e in own)
         if not self._sent(code) or any(is_provided):
+            return
+        if any(self._statuses.beside(each, is_for_any_version=True) for each in self._sent(code)):
             return
         others = (site for each in self.spec.statuses for site in self._codes.sites(each))
         for test in dict.fromkeys(each.consumer for each in others if each.role is Role.COMPARED):

@@ -116,7 +116,14 @@ class Requirements(Topic):
                 if is_apart:
                     reported.add(places.path_of(site.node))
                     is_left_to_sdk = self.era.has_modern_sdk and not result.is_enveloped
-                    yield Lack(site.node, "an SDK may answer it" * is_left_to_sdk)
+                    doubt = "an SDK may answer it" * is_left_to_sdk
+                    yield Lack(site.node, doubt or self._may_be_derived(rule.needs))
+
+    def _may_be_derived(self, method: str) -> str:
+        """A doubt, where a function that makes its result is filed under a computed key."""
+        made = self._results.marked(method, Part.PRODUCTION) if method in self.spec.results else ()
+        is_filed = any(map(self.graph.linker.lookups_for, places.functions_of(made)))
+        return "its name may be put together where a handler is registered" * is_filed
 
     def _stands_alone(self, paths: set[str], others: set[str], is_enveloped: bool) -> bool:
         """Whether it writes its own responses, and no file that names the method uses it."""

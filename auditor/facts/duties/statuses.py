@@ -140,7 +140,8 @@ class Statuses(Topic):
                 yield from [each for part in parts if any(part) for each in part] or default
         for call in trace.calls:
             is_setter = places.name_of(call.node) in self.graph.library.status_setters
-            if is_setter and call.arguments and met:
+            ways = (trace.guards.since(call.path, each.path, is_exact=True) for each in met)
+            if is_setter and call.arguments and any(each != NEVER for each in ways):
                 yield from possible(call.guard, call.arguments[0])
 
     def _responses(

@@ -1,18 +1,20 @@
 """Every error-code literal, with what each of its uses does and means."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from auditor.base.memo import memoized
+from auditor.base.words import says
 from auditor.facts.context import Topic
 from auditor.facts.errors.meanings import Wording
 from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
-from auditor.graph.wording import far_texts, near_texts, options_beside
+from auditor.graph.wording import class_of_code, far_texts, near_texts, options_beside
+from auditor.spec.model.codes import Error
 from auditor.workspace.modules import Part
 
 
@@ -110,10 +112,9 @@ class Codes(Topic):
 
     def _use(self, origin: Node, site: Site, value: int) -> CodeUse:
         candidates = self.spec.errors_numbered(value)
-        data = {key for error in candidates.values() for key in error.data}
         near = (
+            *self._stating(origin, site, candidates.values()),
             *near_texts(self.graph, origin, site),
-            *sorted(data.intersection(options_beside(site))),
         )
         filler = self.words.filler.union(self.spec.identity.words)
         wording = Wording(near, (), filler)
@@ -129,6 +130,15 @@ class Codes(Topic):
             own_meaning="" if rule else self._own_meaning(site, wording, value),
             is_test=self.modules.is_test(site.node),
         )
+
+    def _stating(self, origin: Node, site: Site, errors: Collection[Error]) -> Iterator[str]:
+        """The names nearby that count where they state one of the errors, and else say nothing."""
+        data = {key for error in errors for key in error.data}
+        yield from sorted(data.intersection(options_beside(site)))
+        if kind := class_of_code(self.graph, origin):
+            yield from [kind.name] * any(says(kind.name, each.words) for each in errors)
+            given = map(places.name_of, self.graph.given_to(kind))
+            yield from sorted(data.intersection(given))
 
     def _own_meaning(self, site: Site, wording: Wording, value: int) -> str:
         """None where it is about the error that has the number, or is filed under an old one."""

@@ -71,7 +71,8 @@ class Staleness(Topic):
             return False
         if not site.is_single and released in self.graph.origins(site.operand).known:
             return True
-        if released in (self.graph.origins(each).only for each in places.given_with(site.operand)):
+        given = (self.graph.origins(each) for each in places.given_with(site.operand))
+        if any(released in each.known for each in given if each.is_complete):
             return True
         if use.is_emitted:
             return False

@@ -93,7 +93,8 @@ class Dispatch(Topic):
         made = (value, *self.graph.linker.definitions(getattr(value, "callee", value)))
         models = (each for each in made if isinstance(each, places.Class))
         shapes = filter(None, map(self.records.slots.shape, models))
-        if mark in places.keys_written_in(value) or any(
+        makers = (each for each in made[1:] if isinstance(each, Function))
+        if any(mark in places.keys_written_in(each) for each in (value, *makers)) or any(
             snake_case(mark) in s.values for s in shapes
         ):
             others = (each for each in self.spec.results if method not in self.spec.results)

@@ -170,15 +170,27 @@ class Envelopes(Topic):
         """It is sent only when the probe has succeeded, or by a client that stamps only that."""
         if any(request.node in each.on_success for each in self._fallbacks()):
             return True
-        client, meta = places.class_of(request.node), self.spec.meta
-        probes = [each.probe for each in self._fallbacks() if places.class_of(each.probe) is client]
-        if not client or not meta or not probes or self.lanes.of(request.node):
+        if not self._stamps_only_probes:
             return False
-        stamped = [
-            each for each in self.built if each.is_modern and not self.modules.is_test(each.node)
-        ]
-        is_probe_alone = all(each.method in self.spec.modern.strings for each in stamped)
-        return is_probe_alone and request.method in self.spec.methods and not request.meta.opening
+        own = {places.path_of(e) for e in (request.node, request.body.node) if e}
+        function, scope = places.function_of(request.node), places.scope_of(request.node)
+        callers = self.graph.outer(function) if function else []
+        for fallback in self._fallbacks():
+            deciding = {*map(places.scope_of, (fallback.probe, fallback.step, fallback.handshake))}
+            is_apart = scope not in deciding and not (callers and deciding.issuperset(callers))
+            if is_apart and places.path_of(fallback.probe) in own:
+                is_bare = request.method in self.spec.methods and not request.meta.opening
+                return is_bare and not self.lanes.of(request.node)
+        return False
+
+    @cached_property
+    def _stamps_only_probes(self) -> bool:
+        field = self.spec.meta.field if self.spec.meta else ""
+        sent = self._requests.of(*self.spec.methods)
+        stamped = [each for each in sent if field in each.params.entries]
+        own = {each.params.entries[field].node for each in stamped}
+        is_alone = all(each.method in self.spec.modern.strings for each in stamped)
+        return bool(field) and is_alone and own.issuperset(e.end for e in self.names.writes(field))
 
     def _gaps(self, request: Request) -> Iterator[Gap]:
         if self.spec.meta:

@@ -63,7 +63,11 @@ class RequestReader(Topic):
 
     @cached_property
     def writers(self) -> frozenset[Function]:
-        return frozenset(places.functions_of(self.writes))
+        meta = self.spec.meta
+        stamps = (
+            (site.node for site in self.names.writes(meta.field)) if meta and self.writes else ()
+        )
+        return frozenset(places.functions_of((*self.writes, *stamps)))
 
     @cached_property
     def _homes(self) -> dict[Node, Scope]:

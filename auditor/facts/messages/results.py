@@ -152,7 +152,7 @@ class Results(Topic):
                 if results is None and root in self._starts and self.claims_modern(root):
                     self.doubts.append(Doubt(root, "What this function answers", TOO_LONG))
                 found += results or ()
-                is_passed = (results or root in self._holding_table) and depth < _MOST_CALLERS_UP
+                is_passed = (results or root in self._unfinished) and depth < _MOST_CALLERS_UP
                 is_enveloped = all(each.is_enveloped for each in results or ())
                 is_whole = not any(map(self.missing, results or ()))
                 is_settled = (
@@ -181,10 +181,12 @@ class Results(Topic):
         return list(dict.fromkeys((*self.graph.outer(root), *takers)))
 
     @cached_property
-    def _holding_table(self) -> set[Scope]:
-        """The functions that make a table of results, which their callers may look up."""
+    def _unfinished(self) -> set[Scope]:
+        """The functions that give a table of results or a model, which their callers write out."""
         sites = (site for method in self.marks for site in self._dispatch.served(method))
-        return {
+        given = ((f, e) for f in self._starts if isinstance(f, Function) for e in places.returns(f))
+        made = self.records.slots.class_made
+        return {f for f, each in given if isinstance(each, places.Call) and made(each)} | {
             places.scope_of(s.node)
             for s in sites
             if s.keyed_value and not self._dispatch.handlers(s)
@@ -255,7 +257,9 @@ class Results(Topic):
         is_new, rules = method in self.spec.modern.strings, self.spec.negotiation
         is_handshake = rules is not None and method == rules.handshake
         version = self._offering if is_handshake else self.lanes.given(self.spec.revision)
-        inputs, other = (self._dispatch.given(method), version), (self._dispatch.given(""), version)
+        inputs, other = (
+            (self._dispatch.given(each), version, Trace.known) for each in (method, "")
+        )
         if trace.given(guard, *inputs) == NEVER:
             return
         for option, each in trace.options(value):

@@ -130,6 +130,8 @@ class Handshakes(Topic):
         if self.spec.modern_versions.isdisjoint(offered.known):
             return None
         node = places.value_under(request.params.entries[self.rules.offer].node)
+        if self._knows_better(request.node):
+            return None
         if not offered.only and self.modules.is_test(node):  # one row of several
             return None if self.rules.offer in self.intent.claimed(request.node) else node
         return node if offered.only or self.lanes.of(node) is None else None

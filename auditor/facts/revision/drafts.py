@@ -12,6 +12,7 @@ from auditor.facts.context import Context, Topic
 from auditor.facts.context.versions import Lane
 from auditor.facts.messages.results import Results
 from auditor.graph import branches, places
+from auditor.graph.guards import NEVER
 from auditor.graph.places import Class, Definition, Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Role, Site
@@ -215,7 +216,10 @@ class Drafts(Topic):
                 and "data" in self.graph.names_behind(site.container)
             ):
                 tested = (test for test, is_true in branches.conditions(site.node) if is_true)
-                if code in self.graph.values_below(tested):
+                kind = places.class_of(site.node)
+                if code in self.graph.values_below(
+                    (*tested, *(places.fields_of(kind) if kind else ()))
+                ):
                     yield DraftUse(site.node, was, "expects", self.names.is_beside(site, rule.now))
 
     def _demands(self, rule: Provisional, was: str, part: Part) -> Iterator[DraftUse]:
@@ -261,11 +265,26 @@ class Drafts(Topic):
 
         block = branches.when_absent(value)
         leads = frozenset(places.functions_of([read.node]))
+        if not places.always_exits(block) or not self.intent.is_refusal(block):
+            return False
         focus = Focus(
-            frozenset([key]), frozenset([read.node]), leads, lambda a: bool(a.presence[0])
+            frozenset([key]),
+            frozenset([read.node, block[-1]]),
+            leads,
+            lambda a: bool(a.presence[0]),
         )
-        is_refused = places.always_exits(block) and self.intent.is_refusal(block)
-        return is_refused and bool(self.graph.reaches(block[-1], focus, without_key))
+
+        def refusals(trace: Trace) -> Iterator[bool]:
+            """In a helper that is given the key, its other arguments may decide."""
+            call = places.call_taking(read.operand)
+            met = (
+                each for each in trace.meetings if each.node is block[-1] and call in each.frame.via
+            )
+            return (trace.given(each.guard, without_key) != NEVER for each in met)
+
+        if read.inside:
+            return any(self.graph.ask(places.scope_of(read.node), focus, refusals) or ())
+        return bool(self.graph.reaches(block[-1], focus, without_key))
 
 
 def _asked(methods: dict[str, bool], trace: Trace, value: Value) -> set[bool]:

@@ -102,18 +102,26 @@ class Features(Topic):
             field.node for each in modern if each.headers for field in each.headers.entries.values()
         }
         for name in (*feature.headers, *feature.fields):
-            for site in self.names.sites(name):
+            for site in self._sites(name):
                 is_written = site.role is Role.KEYED and not places.field_at(site.end)
                 if site.end in carried and not self._is_on_purpose(site.node):
                     is_made_up = self.graph.origins(site.keyed_value).is_complete
                     is_optional = is_made_up or any(branches.conditions(site.node))
                     yield FeatureUse(site.node, name, None if is_optional else Lane.MODERN)
                 elif is_written or (site.role is not Role.IDLE and site.is_single):
-                    lane = self._lane(site.node, feature, is_sent=is_written)
-                    is_sure = (
-                        is_written or lane is Lane.LEGACY or (lane and self._is_demanded(site))
-                    )
+                    is_needed = is_written or self._is_demanded(site)
+                    lane = self._lane(site.node, feature, is_sent=is_needed)
+                    is_sure = is_needed or lane is Lane.LEGACY
                     yield FeatureUse(site.node, name, lane if is_sure else None)
+
+    def _sites(self, key: str) -> list[Site]:
+        """Also where it is an argument of one of the project's own models."""
+        calls = (
+            (each, places.call_taking(each.keyed_value or each.end))
+            for each in self.names.keys(key)
+        )
+        given = (each for each, call in calls if call and self.records.slots.class_made(call))
+        return list(dict.fromkeys((*self.names.sites(key), *given)))
 
     def _is_demanded(self, read: Site) -> bool:
         """Whether a request without it is refused."""

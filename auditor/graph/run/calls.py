@@ -143,7 +143,7 @@ class Calls(Elsewhere):
         return self.fork(call.node, targets, lambda target: self._invoke(target, call))
 
     def _targets(self, call: Event, guard: Guard, callee: Value) -> list[tuple[Guard, Closure]]:
-        """A method that is only declared stands for those that the subclasses define."""
+        """A method also stands for those that heirs define in its place."""
         if not isinstance(callee, Closure) or callee.node in self._running:
             return []
         method, is_test = callee.node, self.linker.modules.is_test
@@ -154,16 +154,32 @@ class Calls(Elsewhere):
                 return []
         if is_test(call.node) and not is_test(method) and self.frame.scope:
             return []  # the code under test answers for itself
-        if not isinstance(method, ir.Function) or method.kind != "abstract":
+        if not isinstance(method, ir.Function) or not isinstance(method.parent, ir.Class):
             return [(guard, callee)]
-        assert isinstance(method.parent, ir.Class)
-        found = self.linker.members(self.linker.subclasses(method.parent), method.name)
-        own = (each for each in found if isinstance(each, ir.Function) and each.kind != "abstract")
+        if method.kind == "abstract":
+            found = self.linker.members(self.linker.subclasses(method.parent), method.name)
+            own = [e for e in found if isinstance(e, ir.Function) and e.kind != "abstract"]
+        else:
+            own = [method, *self._overriding_leads(method, callee.receiver)]
+        if own == [method]:
+            return [(guard, callee)]
         closures = [
             Closure(each, receiver=callee.receiver) for each in own if each not in self._running
         ]
         options = self.options(self.one_of(method, closures))
         return [(self.both(guard, g), each) for g, each in options if isinstance(each, Closure)]
+
+    def _overriding_leads(self, method: ir.Function, receiver: Value | None) -> list[ir.Function]:
+        """What runs in its place, where the receiver may be of an heir."""
+        is_open = isinstance(receiver, Symbol) and isinstance(receiver.node, ir.Parameter)
+        named = self.focus.leads if is_open and method.name in self._lead_names else ()
+        found = (
+            each
+            for each in named
+            if each.name == method.name and isinstance(each.parent, ir.Class) and each is not method
+            if method.parent in self.linker.lineage(each.parent)
+        )
+        return sorted(found, key=lambda each: (nav.path_of(each), each.start))
 
     def _invoke(self, target: Closure, call: Event) -> Value:
         arguments, named = call.arguments, call.named

@@ -48,6 +48,9 @@ class Conditions(Records):
         if type(value) is not Choice:
             return guard_of(value)
         options = self.options(value)
+        options = [
+            (g, (isinstance(v, Symbol) and self.constant_behind(v)) or v) for g, v in options
+        ]
         unknown = {v: g for g, v in options if isinstance(v, Symbol) and not v.writes}
         if len(unknown) > 1:
             options = [pair for pair in options if pair[1] not in unknown]

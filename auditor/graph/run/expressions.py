@@ -249,7 +249,7 @@ class Expressions(Members):
 
     def _sum(self, node: ir.Operation, values: list[Value]) -> Value:
         is_prose = any(isinstance(v, Constant) and " " in str(v.value) for v in values)
-        parts = values if is_prose else [self._constant_behind(each) for each in values]
+        parts = values if is_prose else [self._term(each) for each in values]
         if node.operator == "one-of":
             return self.one_of(node, parts)
         if node.operator != "-" and any(isinstance(each, Items) for each in parts):
@@ -279,7 +279,7 @@ class Expressions(Members):
                 return self.constant(node, text)
         return self.unknown(node, *parts)
 
-    def _constant_behind(self, value: Value) -> Value:
+    def _term(self, value: Value) -> Value:
         """A call is left alone: few sums are constants, and those do not call much."""
         settled = self.settle(value) if is_name(value) else value
         is_known = isinstance(settled, Choice) and all(

@@ -9,7 +9,18 @@ from msgspec import Struct
 
 from auditor.graph.guards import ALWAYS, NEVER, START, Guard, Guards, Path
 from auditor.graph.registries import Registries
-from auditor.graph.values import Atom, Choice, Constant, Event, Focus, Frame, Record, Symbol, Value
+from auditor.graph.values import (
+    Atom,
+    Choice,
+    Closure,
+    Constant,
+    Event,
+    Focus,
+    Frame,
+    Record,
+    Symbol,
+    Value,
+)
 from auditor.syntax import ir
 
 T = TypeVar("T")
@@ -115,6 +126,10 @@ class State(ABC):
         found = list(merged.values())
         idle = [v for _, v in found if isinstance(v, Symbol) and not (v.call or v.writes)]
         if len(idle) > _MOST_UNKNOWNS:
+            named: dict[Value, Value] = {v: c for v in idle if (c := self.constant_behind(v))}
+            found = [(guard, named.get(v, v)) for guard, v in found]
+            idle = [each for each in idle if each not in named]
+        if len(idle) > _MOST_UNKNOWNS:
             found = [pair for pair in found if pair[1] not in idle]
             found.append((-self.guards.either(guard for guard, _ in found), self.blend(idle)))
         if len(found) == 1:
@@ -122,6 +137,17 @@ class State(ABC):
         if not found or len(found) > _MOST_OPTIONS:
             return self.unknown(node, *(each for _, each in found))
         return Choice(found, is_marked=any(each.is_marked for _, each in found))
+
+    def constant_behind(self, symbol: Symbol) -> Value | None:
+        """What a name stands for, or a member of one, so that it is not blended with unknowns."""
+        root: Value = symbol
+        while isinstance(root, Symbol) and root.base:
+            root = root.base
+        if not isinstance(root, Symbol):
+            return None
+        is_made = root.call and all(isinstance(each, Constant) for each in root.call.given)
+        found = self.settle(symbol) if is_made or isinstance(root.node, ir.Name) else None
+        return found if isinstance(found, Constant | Closure) else None
 
     def blend(self, unknowns: Sequence[Symbol]) -> Symbol:
         """One unknown that stands for any of several."""

@@ -34,7 +34,7 @@ _LIBRARY = Library(
     },
     copying={
         *("copy", "deepcopy", "model_copy", "model_validate", "model_validate_json", "result"),
-        *("model_construct", "__aenter__", "__enter__", "reversed", "sorted", "iter", "aclosing"),
+        *("model_construct", "__aenter__", "__enter__", "sorted", "iter", "aclosing"),
     },
     waiting={
         *("enter_async_context", "enter_context", "run_until_complete", "run_coroutine_threadsafe"),

@@ -54,6 +54,8 @@ def _take_options(call: ir.Call, bind: ir.Bind) -> None:
                 bind.value = value
             case ir.Entry(name="default_factory", value=ir.Name(name="dict")):
                 bind.value = ir.Record(argument.start, argument.end, [])
+            case ir.Entry(name="default_factory", value=ir.Function(body=[ir.Exit(value=value)])):
+                bind.value = value
             case ir.Entry(name="default_factory", value=factory):
                 bind.value = ir.Call(factory.start, factory.end, factory, [])
             case ir.Entry(name=name, value=alias) if name in _ALIASES and not bind.alias:

@@ -122,6 +122,9 @@ def _function(call: ir.Call, name: str) -> ir.Syntax:
             return value
         case "range", [_, _, *_]:
             return ir.Operation(start, end, "range", call.arguments)
+        case "reversed", [value]:
+            bounds = (ir.Literal(end, end, each) for each in (None, None, -1))
+            return ir.Operation(start, end, "slice", [value, *bounds])
         case "isinstance", [_, _]:
             return ir.Operation(start, end, "instance-of", call.arguments)
         case "hasattr", [base, key]:
