@@ -3,26 +3,13 @@
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 
-from msgspec import Struct
-
+from auditor.auditing.digests import Standpoint
 from auditor.auditing.reporter import to_finding
-from auditor.base.dependencies import Dependency
 from auditor.base.finding import Finding, Severity
 from auditor.checks import CHECKS
 from auditor.facts import Facts
-from auditor.facts.context.era import Era
 from auditor.spec.model import Spec
 from auditor.workspace.modules import Modules
-
-
-class Standpoint(Struct, frozen=True):
-    """What an inquiry tells of the project, beside its findings."""
-
-    spec: Spec
-    era: Era
-    sdks: list[Dependency]
-    steps: int
-    """How many its migration has."""
 
 
 class Inquiry:
@@ -46,7 +33,10 @@ class Inquiry:
     def standpoint(self) -> Standpoint:
         facts = self.facts
         steps = sum(1 for _ in facts.migration.tasks())
-        return Standpoint(self.spec, facts.era, facts.releases.declared, steps)
+        spec, declared = self.spec, facts.releases.declared
+        needed = [each for each in declared if not each.is_optional] or declared
+        sdks = [each.text for each in needed]
+        return Standpoint(spec.protocol, spec.title, spec.revision, facts.era, sdks, steps)
 
     @property
     def is_idle(self) -> bool:

@@ -4,12 +4,11 @@ from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
-from msgspec import Struct
-
+from auditor.auditing.digests import Digest, Digests
 from auditor.auditing.identity import outside
-from auditor.auditing.inquiry import Inquiry, Standpoint, pooled
+from auditor.auditing.inquiry import Inquiry, pooled
 from auditor.auditing.selection import Selection
-from auditor.auditing.suppressions import Suppression, find_suppressions
+from auditor.auditing.suppressions import find_suppressions
 from auditor.base.finding import Finding, Severity
 from auditor.base.memo import forget_scopes
 from auditor.base.source import Source
@@ -22,24 +21,23 @@ from auditor.workspace.parsing.trees import Trees
 from auditor.workspace.signs import documents_of, has_sign
 
 
-class Digest(Struct, frozen=True):
-    """All that outlives a job's trees."""
-
-    found: list[Finding]
-    comments: list[Suppression]
-    standpoints: list[Standpoint]
-    speaks: bool
-
-
 class Job:
     """Paths count from the project's folder."""
 
-    def __init__(self, target: Target, inventory: Inventory, choice: Choice, trees: Trees) -> None:
+    def __init__(
+        self,
+        target: Target,
+        inventory: Inventory,
+        choice: Choice,
+        trees: Trees,
+        digests: Digests | None,
+    ) -> None:
         self.target, self.inventory, self.choice, self._trees = target, inventory, choice, trees
         self.project, self.whole = inventory.own.project, inventory.own.whole
         self.settings, self.language = self.project.settings, self.project.front_end.language
         self.selection = Selection(self.settings.select, self.settings.ignore, choice.known)
         choice.refuse_unknown(self.settings.speaks)
+        self._digests = None if self.settings.rules else digests  # a user's rules are not watched
 
     @property
     def root(self) -> Path:
@@ -99,6 +97,34 @@ class Job:
 
     @cached_property
     def digest(self) -> Digest:
+        """That of an earlier run, where nothing that it depends on has changed."""
+        if not self._digests:
+            return self._fresh_digest()
+        inputs = self._inputs()
+        if digest := self._digests.get(inputs):
+            return digest
+        digest = self._fresh_digest()
+        if not any(each.facts.modules.problems for each in self.inquiries):  # those may pass
+            self._digests.put(inputs, digest)
+        return digest
+
+    def _inputs(self) -> bytes:
+        inventory, project = self.inventory, self.project
+        documents = [
+            each for spec in self.choice.chosen for each in documents_of(inventory.own, spec)
+        ]
+        sources = [*inventory.sources.values(), *documents]
+        given = (
+            *(self.settings, self._trees.is_selective, self.language.registry),
+            *(project.label, project.name, project.is_installed, [each.path for each in sources]),
+            *map(
+                sorted,
+                (inventory.tests, inventory.borrowed, inventory.manifests, inventory.problems),
+            ),
+        )
+        return b"".join([ascii(given).encode(), *(each.checksum for each in sources)])
+
+    def _fresh_digest(self) -> Digest:
         own = filter(None, map(self._own_part, pooled(self.inquiries)))
         found = [each for each in own if self.selection.has(each.check, each.rule)]
         has_error = any(each.severity is Severity.ERROR for each in found)

@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from auditor.auditing.digests import Standpoint
 from auditor.auditing.identity import moved, order
-from auditor.auditing.inquiry import Standpoint
 from auditor.auditing.job import Job
 from auditor.auditing.survey import Outcome, Survey
 from auditor.base.finding import Finding, Result, Severity, Standing, Verdict
@@ -47,14 +47,13 @@ def result_of(
 
 def standing_of(outcome: Outcome) -> Standing:
     job, counts = outcome.job, Counter(each.severity for each in outcome.findings)
-    ranges = (each.sdks for each in job.digest.standpoints)
-    needed = (d for each in ranges for d in [d for d in each if not d.is_optional] or each)
+    sdks = (sdk for each in job.digest.standpoints for sdk in each.sdks)
     return Standing(
         path=_label(job),
         name=job.inventory.own.name,
         version=job.project.version,
         verdicts=_verdicts(job.digest.standpoints),
-        sdks=tuple(dict.fromkeys(each.text for each in needed)),
+        sdks=tuple(dict.fromkeys(sdks)),
         errors=counts[Severity.ERROR],
         warnings=counts[Severity.WARNING],
     )
@@ -63,15 +62,14 @@ def standing_of(outcome: Outcome) -> Standing:
 def _verdicts(standpoints: Sequence[Standpoint]) -> tuple[Verdict, ...]:
     """One a protocol, with the newest revision that it is judged by."""
     eras: dict[str, Era] = {}
-    for each in sorted(standpoints, key=lambda each: each.spec.protocol != DEFAULT_PROTOCOL):
-        seen, own = eras.get(each.spec.protocol, Era()), each.era
-        eras[each.spec.protocol] = Era(seen.modern or own.modern, seen.legacy or own.legacy)
-    specs = sorted((each.spec for each in standpoints), key=lambda each: each.revision)
-    newest = {each.protocol: each for each in specs}
+    for each in sorted(standpoints, key=lambda each: each.protocol != DEFAULT_PROTOCOL):
+        seen, own = eras.get(each.protocol, Era()), each.era
+        eras[each.protocol] = Era(seen.modern or own.modern, seen.legacy or own.legacy)
+    newest = {each.protocol: each for each in sorted(standpoints, key=lambda each: each.revision)}
     return tuple(_verdict(newest[protocol], era) for protocol, era in eras.items())
 
 
-def _verdict(spec: Spec, era: Era) -> Verdict:
+def _verdict(spec: Spec | Standpoint, era: Era) -> Verdict:
     return Verdict(
         protocol=spec.protocol,
         title=spec.title,

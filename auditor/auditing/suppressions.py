@@ -28,12 +28,14 @@ class Suppression(Struct, frozen=True):
     place: Place
     name: str
     """A check, or a check and a rule. Empty where the comment is malformed."""
-    lines: range
+    first: int
+    last: int
+    """The lines that it covers."""
 
     def covers(self, finding: Finding) -> bool:
         places = (finding.place, *finding._uses) if finding._is_repeated else (finding.place,)
         return self.name in (finding.check, f"{finding.check}:{finding.rule}") and any(
-            each.path == self.place.path and each.line in self.lines for each in places
+            each.path == self.place.path and self.first <= each.line <= self.last for each in places
         )
 
 
@@ -100,7 +102,7 @@ def _read(source: Source, tree: ir.File | None) -> Iterator[Suppression]:
             line = next(code, place.line)
             lines = _statement_at(line, tree.body, source) if tree else range(line, line + 1)
         for check in (match[2] or "").replace(",", " ").split() or [""]:
-            yield Suppression(place, check, lines)
+            yield Suppression(place, check, lines.start, lines.stop - 1)
 
 
 def _statement_at(line: int, block: Sequence[ir.Syntax], source: Source) -> range:

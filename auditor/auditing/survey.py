@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from auditor.auditing.baseline import Baseline, Entry, read_baseline
+from auditor.auditing.digests import Digests
 from auditor.auditing.identity import moved, numbered
 from auditor.auditing.job import Job
 from auditor.auditing.reporter import to_finding
@@ -53,6 +54,7 @@ class Survey:
     ) -> None:
         self.target, self._flags, self._choice_of, self._trees = target, flags, choice_of, trees
         self.specs = choice_of(flags).chosen
+        self._digests = Digests(trees.cache, target.files) if trees.cache else None
         projects = find_projects(target, flags)
         installed = [p for p in projects if p.is_installed and any(map(target.covers, p.paths))]
         self.installed = len(installed)
@@ -131,7 +133,7 @@ class Survey:
         specs = (spec for each in choices.values() for spec in each.chosen)
         sdks = {package for spec in specs for package in spec.identity.imports}
         for inventory in take_inventories(Neighbours(members, self.target.files, sdks)):
-            yield Job(self.target, inventory, choices[inventory.own], self._trees)
+            yield Job(self.target, inventory, choices[inventory.own], self._trees, self._digests)
 
 
 def _is_asked(job: Job, finding: Finding) -> bool:

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from itertools import accumulate, takewhile
 from string import ascii_letters, digits
 
@@ -48,6 +49,10 @@ class Source:
     def forget(self) -> None:
         """Frees what was worked out about it, which is many times its size."""
         self.__dict__ = {"data": self.data}
+
+    @cached_property
+    def checksum(self) -> bytes:
+        return sha256(self.data).digest()
 
     @cached_property
     def content(self) -> bytes:

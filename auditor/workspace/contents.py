@@ -30,7 +30,7 @@ class Contents:
         code = self._read(lambda path: path.endswith((*front_end.suffixes, "/")))
         is_built = project.is_installed or files.is_wheel
         self.manifest, is_laid_out_as_test = front_end.read_project(
-            kept, self._source, code, is_built
+            kept, self._consult, code, is_built
         )
 
         def is_test(path: str) -> bool:
@@ -73,8 +73,12 @@ class Contents:
         sources = map(self._source, filter(is_wanted, self._paths))
         return {each.path: each for each in sources if each}
 
-    def _source(self, path: str) -> Source | None:
+    def _consult(self, path: str) -> Source | None:
         """A requirements file may include one of another project."""
+        self._files.consulted.add(self._files.links.get(self.whole(path), self.whole(path)))
+        return self._source(path)
+
+    def _source(self, path: str) -> Source | None:
         whole = self.whole(path)
         read = self._files.readers.get(self._files.links.get(whole, whole))
         try:

@@ -49,9 +49,12 @@ class FileSet(Struct):
     libraries: set[str] = field(default_factory=set)
     """The folders that packages are installed into."""
     remarks: list[str] = field(default_factory=list)
+    consulted: set[str] = field(default_factory=set)
+    """The files that were read for what they say of others, as manifests are."""
 
     def read(self, path: str) -> bytes:
         """Nothing, where the file is absent or cannot be read."""
+        self.consulted.add(path)
         try:
             return self.readers.get(path, bytes)()
         except UnreadableError:

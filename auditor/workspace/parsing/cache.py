@@ -1,4 +1,4 @@
-"""Lowered trees, stored by content. Any failure here costs only the time to parse again."""
+"""Work that is stored under a digest of all its inputs. Any failure here costs only time."""
 
 import hashlib
 import os
@@ -14,17 +14,24 @@ from auditor.base.source import Source
 from auditor.base.version import VERSION
 
 _SUFFIX = ".tree"
+_LOWERING = (
+    *("base/source.py", "base/limits.py", "syntax/*.py", "languages/data/*.py"),
+    *("languages/*/walker/*.py", "languages/*/s*.py", "workspace/parsing/lowering.py"),
+)
 
 
 class Cache:
     def __init__(self) -> None:
         chosen = os.environ.get("SPEC_AUDITOR_CACHE_DIR")
         self._folder = Path(chosen) if chosen else user_cache_path("spec-auditor")
-        self._lowering = _lowering_digest()
+        self._lowering = code_digest(*_LOWERING)
         self._has_grown = False
 
-    def get(self, source: Source) -> bytes | None:
-        path = self._path(source)
+    def tree_key(self, source: Source) -> bytes:
+        return self._lowering + source.path.rpartition(".")[2].encode() + b"\0" + source.data
+
+    def get(self, key: bytes) -> bytes | None:
+        path = self._path(key)
         try:
             # zlib's checksum is what notices a damaged entry.
             stored = zlib.decompress(path.read_bytes())
@@ -34,13 +41,13 @@ class Cache:
             path.touch()
         return stored
 
-    def put(self, source: Source, stored: bytes) -> None:
+    def put(self, key: bytes, stored: bytes) -> None:
         self._has_grown = True
         draft = self._folder / f"{token_hex(8)}{_SUFFIX}"
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
             draft.write_bytes(zlib.compress(stored, 1))
-            draft.replace(self._path(source))
+            draft.replace(self._path(key))
 
     def prune(self) -> None:
         """Drop the entries that were used longest ago, down to the size limit."""
@@ -54,16 +61,12 @@ class Cache:
                 if kept > limits.CACHE_BYTES:
                     Path(entry.path).unlink()
 
-    def _path(self, source: Source) -> Path:
-        kind = source.path.rpartition(".")[2].encode()
-        key = hashlib.sha256(self._lowering + kind + b"\0" + source.data).hexdigest()
-        return self._folder / f"{key[:40]}{_SUFFIX}"
+    def _path(self, key: bytes) -> Path:
+        return self._folder / f"{hashlib.sha256(key).hexdigest()[:40]}{_SUFFIX}"
 
 
-def _lowering_digest() -> bytes:
-    """Changes with the code that makes a tree, even where the version number does not."""
+def code_digest(*patterns: str) -> bytes:
+    """Changes with the code, even where the version number does not."""
     package = Path(__file__).parents[2]
-    makers = ["base/source.py", "base/limits.py", "syntax/*.py", "languages/data/*.py"]
-    makers += ["languages/*/walker/*.py", "languages/*/s*.py", "workspace/parsing/lowering.py"]
-    code = [path.read_bytes() for each in makers for path in sorted(package.glob(each))]
+    code = [path.read_bytes() for each in patterns for path in sorted(package.glob(each))]
     return hashlib.sha256(b"\0".join([VERSION.encode(), *code])).digest()

@@ -34,7 +34,7 @@ class Engine(Struct, frozen=True, kw_only=True):
 class Trees:
     def __init__(self, engine: Engine) -> None:
         self.is_selective = engine.selective
-        self._cache = Cache() if engine.cache else None
+        self.cache = Cache() if engine.cache else None
         self._pool = Pool(engine.workers or min(os.cpu_count() or 1, _MOST_WORKERS))
         self._progress = engine.progress
         self._decoder = msgspec.msgpack.Decoder(ir.File | Refusal)
@@ -51,7 +51,7 @@ class Trees:
             except UnreadableError as problem:
                 yield source, problem
                 continue
-            if stored := self._cache and self._cache.get(source):
+            if stored := self.cache and self.cache.get(self.cache.tree_key(source)):
                 yield source, self._decode(stored)
             else:
                 missing.append(source)
@@ -60,8 +60,8 @@ class Trees:
 
     def close(self) -> None:
         self._pool.close()
-        if self._cache:
-            self._cache.prune()
+        if self.cache:
+            self.cache.prune()
 
     def _parse(self, sources: list[Source]) -> Iterator[tuple[Source, ir.File | UnreadableError]]:
         self._wanted += len(sources)
@@ -72,8 +72,8 @@ class Trees:
             if isinstance(answer, UnreadableError):  # may be the machine's fault, so not cached
                 yield source, answer
                 continue
-            if self._cache:
-                self._cache.put(source, answer)
+            if self.cache:
+                self.cache.put(self.cache.tree_key(source), answer)
             yield source, self._decode(answer)
 
     def _decode(self, stored: bytes) -> ir.File | UnreadableError:
