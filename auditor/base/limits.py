@@ -11,7 +11,7 @@ ARCHIVE_MEMBERS = 100_000
 CACHE_BYTES = 200 * MEGABYTE
 
 # Past these, a question about the code is answered with "unknown".
-STEPS = 60_000
+STEPS = 120_000
 STEPS_PER_NODE = 10
 """A long function has that many more."""
 LONGEST_TRAIL = 24

@@ -312,6 +312,11 @@ def handlers_in(scope: Scope) -> list[ir.Handler]:
     return list(nav.find(ir.Handler, *scope.body))
 
 
+def handler_catching(kind: Node) -> ir.Handler | None:
+    handler = nav.enclosing(kind, ir.Handler)
+    return handler if handler and kind in handler.caught else None
+
+
 def handler_around(node: Node) -> ir.Handler | None:
     return nav.enclosing(node, ir.Handler)
 

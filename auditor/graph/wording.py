@@ -25,6 +25,8 @@ def near_texts(graph: Graph, origin: ir.Syntax, site: Site) -> Iterator[str]:
     for row in dict.fromkeys((origin.parent, site.node.parent)):
         if isinstance(row, ir.Items) and len(row.items) <= _LONGEST_ROW:
             yield from _stated(graph, row.items)
+    if isinstance(origin.parent, ir.Entry) and (site.operand, site.role) != (origin, Role.SENT):
+        yield from _messages_in(graph, origin.parent.parent)
     if error := class_of_code(graph, origin):
         yield from _messages_of(graph, error)
     holder = site.operand.parent
@@ -57,8 +59,7 @@ def class_of_code(graph: Graph, origin: ir.Syntax) -> ir.Class | None:
     field = origin.parent
     if not isinstance(field, ir.Bind) or not isinstance(kind := field.parent, ir.Class):
         return None
-    numbers = (graph.origins(each.value).only for each in places.fields_of(kind))
-    is_alone = sum(isinstance(each, int) and each < 0 for each in numbers) == 1
+    is_alone = _has_one_code(graph, (each.value for each in places.fields_of(kind)))
     return kind if is_alone and kind.bases and not kind.is_enum else None
 
 
@@ -67,6 +68,19 @@ def _messages_of(graph: Graph, error: ir.Class) -> Iterator[str]:
     values = (each.value for each in places.fields_of(error) if each.value)
     texts = _stated(graph, [*values, *graph.given_to(error)[:_LONGEST_ROW]])
     return (each for each in texts if " " in each)
+
+
+def _messages_in(graph: Graph, row: ir.Syntax | None) -> Iterator[str]:
+    """The sentences of a record that has one code."""
+    entries = row.entries if isinstance(row, ir.Record) else []
+    values = [each.value for each in entries[:_LONGEST_ROW] if isinstance(each, ir.Entry)]
+    if _has_one_code(graph, values):
+        yield from (each for each in _stated(graph, values) if " " in each)
+
+
+def _has_one_code(graph: Graph, values: Iterable[ir.Syntax | None]) -> bool:
+    numbers = (graph.origins(each).only for each in values)
+    return sum(isinstance(each, int) and each < 0 for each in numbers) == 1
 
 
 def _takes_other_codes(call: ir.Call, graph: Graph) -> bool:

@@ -12,7 +12,7 @@ from auditor.base.errors import UnreadableError
 from auditor.base.memo import memoized
 from auditor.base.source import Source, WordIndex, holds_any
 from auditor.syntax import ir
-from auditor.syntax.navigation import path_of
+from auditor.syntax.navigation import ancestry, path_of
 from auditor.workspace.inventory import Inventory
 from auditor.workspace.module import Module
 from auditor.workspace.parsing.trees import Trees
@@ -73,6 +73,20 @@ class Modules:
 
     def is_borrowed(self, node: ir.Syntax) -> bool:
         return path_of(node) in self.inventory.borrowed
+
+    def is_taken_up(self, node: ir.Syntax) -> bool:
+        """What another project does counts only where this one names the definition that has it."""
+        if not self.is_borrowed(node):
+            return True
+        around = (
+            each for _, each in ancestry(node) if isinstance(each, ir.Bind | ir.Function | ir.Class)
+        )
+        return any(self._is_named_by_own(each.name) for each in around if each.name)
+
+    @memoized(False)
+    def _is_named_by_own(self, name: str) -> bool:
+        naming = self.holding(name, Part.PRODUCTION)
+        return any(each.path not in self.inventory.borrowed for each in naming)
 
     def part_of(self, node: ir.Syntax) -> Part:
         return Part.TESTS if self.is_test(node) else Part.PRODUCTION

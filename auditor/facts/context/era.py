@@ -11,7 +11,7 @@ from auditor.facts.context.forms import Forms
 from auditor.facts.context.names import Names
 from auditor.facts.context.protocols import Protocols
 from auditor.graph import Graph, mentions
-from auditor.graph.places import Node, definitions_around, is_optional, name_of
+from auditor.graph.places import Node, is_optional, name_of
 from auditor.spec.model import Spec
 from auditor.spec.model.eras import Era as EraMarks
 from auditor.spec.model.eras import OptIn
@@ -106,7 +106,7 @@ class Evidence:
         methods = {*renamed, *self._spec.methods} if renamed else set()
         yield from self._literals([*versions, *(s for s in era.strings if s not in methods)])
         for form in self._forms.of_requests(is_new=era is self._spec.modern):
-            if _is_taken_up(self._modules, form.origin):
+            if self._modules.is_taken_up(form.origin):
                 yield f'{_where(self._modules, form.origin)} has "{form.text}"'
         if era is self._spec.legacy:  # `modern_sdk` has the others
             yield from _imports(self._modules, era.imports)
@@ -120,7 +120,7 @@ class Evidence:
                 text, Part.PRODUCTION
             )
             for node in found:
-                if self._protocols.is_own(node) and _is_taken_up(self._modules, node):
+                if self._protocols.is_own(node) and self._modules.is_taken_up(node):
                     yield f'{_where(self._modules, node)} has "{self._graph.origins(node).text}"'
 
     def _by_forms(self, *, is_new: bool) -> str:
@@ -130,7 +130,7 @@ class Evidence:
                 found = self._forms.old(rule)
             else:
                 found = self._forms.all_new(rule) if rule.kind == "value" else []
-            for form in (each for each in found if _is_taken_up(self._modules, each.origin)):
+            for form in (each for each in found if self._modules.is_taken_up(each.origin)):
                 return f'{_where(self._modules, form.origin)} has "{form.text}"'
         return ""
 
@@ -173,17 +173,8 @@ def _askings(modules: Modules, sdk: str, opt_in: OptIn) -> Iterator[str]:
         for node in modules.keyed(name, Part.PRODUCTION):
             value = getattr(node, "value", None)
             is_idle = value and mentions.is_made_of(value, opt_in.idle)
-            if not is_idle and _is_taken_up(modules, node):
+            if not is_idle and modules.is_taken_up(node):
                 yield f"{_where(modules, node)} has {name}"
-
-
-def _is_taken_up(modules: Modules, node: Node) -> bool:
-    """What another project speaks counts only where this one names the definition that has it."""
-    if not modules.is_borrowed(node):
-        return True
-    inventory, names = modules.inventory, (each.name for each in definitions_around(node))
-    naming = {source.path for name in names if name for source in modules.holding(name)}
-    return bool(naming - inventory.borrowed - inventory.tests)
 
 
 def _imports(

@@ -1,6 +1,7 @@
 """Which era's peers can reach a place."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import chain, filterfalse
 
 from auditor.base.memo import memoized
@@ -71,7 +72,13 @@ class Lanes(VersionTests):
         is_variant = len(self._graph.linker.lineage(kind)) > 1
         listed = (each for v in values if is_variant for each in self._graph.origins(v).known)
         stated = self._of_stated(values) or agreed(filter(None, map(self.of_version, listed)))
+        if stated is Lane.LEGACY and kind in self._modern_classes:
+            stated = None  # only the version that it starts from
         return stated or self.of_name(kind.name)
+
+    @cached_property
+    def _modern_classes(self) -> set[Class | None]:
+        return {places.class_of(each.node) for each in self._names.sites(self._spec.revision)}
 
     def _lane(self, node: Node, callers_up: int) -> Lane | None:
         if lane := self.guarded(node) or self._filed(node):

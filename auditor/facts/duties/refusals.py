@@ -265,7 +265,7 @@ class Refusals(Topic):
             each
             for each in sites
             if each.role is Role.SENT and self.protocols.is_own(each.node)
-            if places.scopes_around(each.node)
+            if places.scopes_around(each.node) and not self.modules.is_borrowed(each.node)
             if each.is_single or not self._has_other_code(each, code)
             if not self.intent.is_bad_on_purpose(each.node)
         ]

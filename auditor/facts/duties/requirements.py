@@ -113,11 +113,24 @@ class Requirements(Topic):
                 is_apart = paths.isdisjoint(named) and (
                     is_sent_only or self._stands_alone(paths, named, result.is_enveloped)
                 )
-                if is_apart:
+                if is_apart and server.isdisjoint(self._leading_to(serving)):
                     reported.add(places.path_of(site.node))
                     is_left_to_sdk = self.era.has_modern_sdk and not result.is_enveloped
                     doubt = "an SDK may answer it" * is_left_to_sdk
                     yield Lack(site.node, doubt or self._may_be_derived(rule.needs))
+
+    def _leading_to(self, sites: Iterable[Site]) -> Iterable[places.Function]:
+        """The functions that have them, and those that may call one, be it through a base."""
+        functions = places.functions_of(each.node for each in sites)
+        named = (
+            node
+            for each in functions
+            if each.name and places.class_of(each)
+            for node in self.modules.named(each.name, Part.PRODUCTION)
+        )
+        return self.graph.climb(
+            [*functions, *places.functions_of(filter(places.call_of, named))], 1
+        )
 
     def _may_be_derived(self, method: str) -> str:
         """A doubt, where a function that makes its result is filed under a computed key."""

@@ -13,7 +13,7 @@ from auditor.facts.errors.meanings import Wording
 from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
-from auditor.graph.wording import class_of_code, far_texts, near_texts, options_beside
+from auditor.graph.wording import class_of_code, far_texts, near_texts, options_beside, passed_texts
 from auditor.spec.model.codes import Error
 from auditor.workspace.modules import Part
 
@@ -107,8 +107,14 @@ class Codes(Topic):
             definition = self._use(origin, first, value)
         name = places.name_of(definition.site.origin_name)
         is_bound = bool(uses) and all(use.site.role is Role.BOUND for use in uses)
-        is_bound |= value in self.spec.codes.edges and self.words.bounds.occur_in(name)
+        if value in self.spec.codes.edges and self.words.bounds.occur_in(name):
+            is_bound = not any(self._is_an_errors_code(use.site) for use in uses if not use.is_test)
         return Code(origin, value, self.modules.is_test(origin), is_bound, definition, uses)
+
+    def _is_an_errors_code(self, site: Site) -> bool:
+        is_raised = places.is_raised(places.call_taking(site.operand))
+        is_placed = is_raised or self.graph.key_above(site.operand) == "code"
+        return site.role is Role.SENT and site.is_single and is_placed
 
     def _use(self, origin: Node, site: Site, value: int) -> CodeUse:
         candidates = self.spec.errors_numbered(value)
@@ -135,6 +141,10 @@ class Codes(Topic):
         """The names nearby that count where they state one of the errors, and else say nothing."""
         data = {key for error in errors for key in error.data}
         yield from sorted(data.intersection(options_beside(site)))
+        if errors and site.role is Role.SENT and site.trail:
+            passed = [text for _, texts in passed_texts(self.graph, site) for text in texts]
+            stated = (e for e in errors if passed and all(says(text, e.words) for text in passed))
+            yield from passed[: any(stated)]
         if kind := class_of_code(self.graph, origin):
             yield from [kind.name] * any(says(kind.name, each.words) for each in errors)
             given = map(places.name_of, self.graph.given_to(kind))

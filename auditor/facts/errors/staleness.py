@@ -123,6 +123,7 @@ class Staleness(Topic):
             self.is_tolerated(use)
             or (use.is_accepted and self._is_reported(use.node))
             or self.is_renumbered(code, use)
+            or (use.is_emitted and self._is_replaced_when_caught(code, error))
             or (error.code is None and self._is_withheld(code.value))
         )
 
@@ -162,6 +163,17 @@ class Staleness(Topic):
             if use.site.role is Role.COMPARED and not use.is_test
             for other in self.spec.codes.standard.values()
             for node in self._replacements(use.site, value, other)
+        )
+
+    def _is_replaced_when_caught(self, code: Code, error: Error) -> bool:
+        """Whether its error's class has a handler that modern peers get the released code from."""
+        kind = places.class_of(code.node)
+        named = self.graph.linker.references(kind) if kind and error.code else ()
+        handlers = {each for node in named if (each := places.handler_catching(node))}
+        return any(
+            places.handler_around(each.node) in handlers and self.lanes.at(each) is not Lane.LEGACY
+            for each in (self._codes.sites(error.code) if handlers and error.code else ())
+            if not each.is_read
         )
 
     def _is_modern_by_hand(self, use: CodeUse) -> bool:
@@ -218,6 +230,13 @@ class Staleness(Topic):
         """The files whose errors may leave through it: its own, its users, and their imports."""
         holders = places.definitions_around(translation)[:2]
         users = [translation, *(r for each in holders for r in self.graph.linker.references(each))]
+        readers = () if places.function_of(translation) else places.functions_of(users)
+        users += [
+            call
+            for each in readers
+            if places.is_short(each)
+            for call in self.graph.invocations(each)
+        ]
         files = set(map(self.modules.of, users))
         files |= {facade for each in files for facade in self.modules.facades_of(each.source.path)}
         return frozenset(

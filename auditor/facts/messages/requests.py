@@ -40,7 +40,8 @@ class Requests(Topic):
 
     @cached_property
     def _in_production(self) -> list[Request]:
-        return self._from([site for method in self._methods for site in self.names.sites(method)])
+        sites = (site for method in self._methods for site in self.names.sites(method))
+        return self._from([each for each in sites if self.modules.is_taken_up(each.node)])
 
     def in_tests(self, methods: Sequence[str], more: Collection[Source] = ()) -> list[Request]:
         """From the files that post to a modern peer, lack a key which they need, or are `more`."""

@@ -108,7 +108,11 @@ class Results(Topic):
         for method in self.spec.results:
             for function in places.functions_of(self.marked(method, Part.PRODUCTION)):
                 found.setdefault(function, set())
-        return found
+        return {
+            f: methods
+            for f, methods in found.items()
+            if f.body and self.modules.is_taken_up(f.body[0])
+        }
 
     def _may_be_by_hand(self, method: str, dispatch: Site) -> bool:
         """Beside a modern SDK, code that spells no key of the result leaves it to the SDK."""

@@ -43,6 +43,8 @@ class Answer(Struct, frozen=True, eq=False):
             return is_error and holds(self.code, relation, named)
         if atom.subject.name in library.statuses and atom.constant in _STATUSES:
             return holds(self.status, atom.relation, atom.constant)
+        if atom.relation == "is a" and says(_name_of(atom.other), self.rejection.words):
+            return self.code == self.rejection.code
         if atom.relation == "is a" and is_thrown(atom.subject):
             return self._is_a(atom.other)
         key, when_present = atom.presence
@@ -74,9 +76,7 @@ class Answer(Struct, frozen=True, eq=False):
         return self.code is not None and call in self.raising
 
     def _is_a(self, kind: Value | None) -> bool:
-        name = kind.node.name if isinstance(kind, Closure) else getattr(kind, "name", "")
-        if says(name, self.rejection.words):
-            return self.code == self.rejection.code
+        name = _name_of(kind)
         is_own = isinstance(kind, Closure) or (
             isinstance(kind, Symbol) and self.topic.names.is_sdk_symbol(kind.node)
         )
@@ -93,3 +93,7 @@ def is_code_test(atom: Atom) -> bool:
 def is_thrown(symbol: Symbol) -> bool:
     """Whether it is the error that a call raised."""
     return hasattr(symbol.node, "handlers")
+
+
+def _name_of(kind: Value | None) -> str:
+    return kind.node.name if isinstance(kind, Closure) else getattr(kind, "name", "")

@@ -11,7 +11,7 @@ from auditor.base.words import says, snake_case, words_of
 from auditor.facts.context import Context, Topic
 from auditor.facts.context.versions import Lane
 from auditor.facts.messages.results import Results
-from auditor.graph import branches, places
+from auditor.graph import branches, mentions, places
 from auditor.graph.guards import NEVER
 from auditor.graph.places import Class, Definition, Node
 from auditor.graph.trace import Trace
@@ -175,7 +175,8 @@ class Drafts(Topic):
             return False  # it lies deeper, or in a record of the project's own making
         own = {method: True, rules.handshake: False}
         if asked := set(self.graph.about(container, partial(_asked, own))):
-            return asked == {True} or (True in asked and not self.names.sites(released))
+            is_only_way = not self.modules.is_test(container) and not self.names.sites(released)
+            return asked == {True} or (True in asked and is_only_way)
         if says(name, rules.handshake_words):
             return False
         own |= {self.spec.results[method].mark: True, rules.offer: False}
@@ -215,8 +216,10 @@ class Drafts(Topic):
                 and site.container
                 and "data" in self.graph.names_behind(site.container)
             ):
-                tested = (test for test, is_true in branches.conditions(site.node) if is_true)
                 kind = places.class_of(site.node)
+                made = filter(places.call_of, self.graph.linker.references(kind) if kind else ())
+                ways = (pair for each in (site.node, *made) for pair in branches.conditions(each))
+                tested = (test for test, is_true in ways if is_true)
                 if code in self.graph.values_below(
                     (*tested, *(places.fields_of(kind) if kind else ()))
                 ):
@@ -241,7 +244,7 @@ class Drafts(Topic):
             return field.value is None and not self._is_filled(field.parent)
         if site.role is Role.LOOKED_UP:
             is_own = site.container and key in self._results.keys_of(site.container)
-            if is_own or places.is_optional(site.consumer):
+            if is_own or (places.is_optional(site.consumer) and not self._is_miss_refused(site)):
                 return False
             tests = (test for test, _ in branches.conditions(site.consumer))
             return key not in self.graph.values_below(tests)
@@ -252,6 +255,19 @@ class Drafts(Topic):
         outcomes = [each.node for each in self.graph.uses(whole)] if whole else [site.consumer]
         return any(
             self.intent.is_refusal(branches.consequences(e, is_true=is_absent)) for e in outcomes
+        )
+
+    def _is_miss_refused(self, read: Site) -> bool:
+        """Whether it has no default, and the error that its absence raises becomes a refusal."""
+        misses = self.graph.library.misses
+        handlers = (
+            each
+            for _, each in mentions.handlers_around(read.node)
+            if any(places.name_of(kind) in misses for kind in each.caught)
+        )
+        first = None if getattr(read.consumer, "default", None) else next(handlers, None)
+        return bool(
+            first and places.always_exits(first.body) and self.intent.is_refusal(first.body)
         )
 
     def _refuses_absence(self, value: Node, read: Site, key: str) -> bool:

@@ -82,7 +82,7 @@ class Calls(Elsewhere):
         if (
             self.is_aside
             or self.frame.detours >= self.focus.detours
-            or self.guards.steps > limits.STEPS / 2
+            or self.guards.steps > limits.STEPS / 4
         ):
             return False
         receiver = callee.receiver if isinstance(callee, Closure) else None
@@ -144,7 +144,7 @@ class Calls(Elsewhere):
 
     def _targets(self, call: Event, guard: Guard, callee: Value) -> list[tuple[Guard, Closure]]:
         """A method also stands for those that heirs define in its place."""
-        if not isinstance(callee, Closure) or callee.node in self._running:
+        if not isinstance(callee, Closure) or callee.node in (*self._running, call.frame.scope):
             return []
         method, is_test = callee.node, self.linker.modules.is_test
         if isinstance(method, ir.Function) and method not in self.focus.leads:

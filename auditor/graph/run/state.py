@@ -145,7 +145,8 @@ class State(ABC):
             root = root.base
         if not isinstance(root, Symbol):
             return None
-        is_made = root.call and all(isinstance(each, Constant) for each in root.call.given)
+        call = root.call if isinstance(getattr(root.node, "callee", None), ir.Name) else None
+        is_made = call and all(isinstance(each, Constant) for each in call.given)
         found = self.settle(symbol) if is_made or isinstance(root.node, ir.Name) else None
         return found if isinstance(found, Constant | Closure) else None
 
