@@ -1,0 +1,24 @@
+from support import assert_findings_are_the_marked_ones, marked_cases
+
+
+@marked_cases("checks/idioms/messages.toml")
+def test_a_message_is_judged_however_it_is_written(project, files):
+    assert_findings_are_the_marked_ones(project, files)
+
+
+@marked_cases("checks/idioms/negotiation.toml")
+def test_a_negotiation_is_judged_however_it_is_written(project, files):
+    assert_findings_are_the_marked_ones(project, files)
+
+
+def test_a_key_that_a_loop_puts_together_is_left_to_be_fixed_by_hand(project):
+    source = """
+        def envelope(meta):
+            names = ("protocolVersion", "client_capabilities")
+            return [meta.get(f"io.modelcontextprotocol/{name}") for name in names]
+
+        def client(meta):
+            return meta.get("io.modelcontextprotocol/client_info")
+    """
+    findings = project.write({"app.py": source}).findings("unknown-meta-key")
+    assert [(each.place.line, each.fixable) for each in findings] == [(3, False), (6, True)]
