@@ -11,7 +11,7 @@ from auditor.auditing.selection import Selection
 from auditor.auditing.suppressions import find_suppressions
 from auditor.base.finding import Finding, Severity
 from auditor.base.memo import forget_scopes
-from auditor.base.source import Source
+from auditor.base.source import Source, holds_any
 from auditor.spec.choice import Choice
 from auditor.spec.model import Spec
 from auditor.workspace.discovery.targets import Target
@@ -38,6 +38,8 @@ class Job:
         self.selection = Selection(self.settings.select, self.settings.ignore, choice.known)
         choice.refuse_unknown(self.settings.speaks)
         self._digests = None if self.settings.rules else digests  # a user's rules are not watched
+        self._manifests = inventory.manifests
+        """Without the locks, which join them whenever some job first opens one."""
 
     @property
     def root(self) -> Path:
@@ -54,9 +56,8 @@ class Job:
     @cached_property
     def is_named(self) -> bool:
         own = self.inventory.own
-        documents = (each.path for spec in self.choice.chosen for each in documents_of(own, spec))
-        paths = chain(own.sources, self.inventory.manifests, own.problems, documents)
-        return any(map(self.covers, paths))
+        documents = [each.path for each in self._documents()]  # which may add to the problems
+        return any(map(self.covers, chain(own.sources, self._manifests, own.problems, documents)))
 
     @property
     def is_needed(self) -> bool:
@@ -65,20 +66,42 @@ class Job:
 
     @cached_property
     def modules(self) -> Modules:
-        return Modules(self.inventory, self._trees, self.choice.chosen[0].signs)
+        """The same whichever jobs ran before, or were spared by the cache."""
+        _ = self._documents(), self.inventory.manifest.problems  # opens all that is read on demand
+        modules = Modules(self.inventory, self._trees, ())
+        modules.is_spoken = holds_any(self._searched, self.choice.chosen[0].signs)
+        return modules
+
+    @property
+    def _searched(self) -> list[Source]:
+        """The files in which a protocol's signs count."""
+        return [*self._manifests.values(), *self.inventory.sources.values()]
+
+    def _documents(self) -> list[Source]:
+        own = self.inventory.own
+        return [each for spec in self.choice.chosen for each in documents_of(own, spec)]
 
     @cached_property
     def inquiries(self) -> list[Inquiry]:
         """Into the first protocol that is chosen, and into each other one that is spoken."""
+        first, *others = self._tried
+        return [first, *(each for each in others if not each.is_idle or self._is_blind(each))]
+
+    def _is_blind(self, inquiry: Inquiry) -> bool:
+        """A document that cannot be parsed may be all that shows the protocol."""
+        documents = documents_of(self.inventory.own, inquiry.spec)
+        return any(each.path in inquiry.facts.modules.problems for each in documents)
+
+    @cached_property
+    def _tried(self) -> list[Inquiry]:
         first, *others = self.choice.chosen
-        spoken = (self._inquiry(each) for each in others if self.may_speak(each))
-        return [self._inquiry(first), *(each for each in spoken if not each.is_idle)]
+        return [self._inquiry(each) for each in (first, *filter(self.may_speak, others))]
 
     def may_speak(self, spec: Spec) -> bool:
         """Judged by bytes alone."""
-        files = (*self.inventory.manifests.values(), *self.inventory.sources.values())
         is_declared = bool(self.choice.spoken(self.settings.speaks, spec))
-        return is_declared or has_sign(files, spec) or bool(documents_of(self.inventory.own, spec))
+        own = self.inventory.own
+        return is_declared or has_sign(self._searched, spec) or bool(documents_of(own, spec))
 
     def _inquiry(self, spec: Spec) -> Inquiry:
         modules, documents = self.modules, documents_of(self.inventory.own, spec)
@@ -104,23 +127,21 @@ class Job:
         if digest := self._digests.get(inputs):
             return digest
         digest = self._fresh_digest()
-        if not any(each.facts.modules.problems for each in self.inquiries):  # those may pass
+        views = (self.modules, *(each.facts.modules for each in self._tried))
+        if not any(each.problems for each in views):  # those may pass
             self._digests.put(inputs, digest)
         return digest
 
+    def forgo_cache(self) -> None:
+        self._digests = None
+
     def _inputs(self) -> bytes:
         inventory, project = self.inventory, self.project
-        documents = [
-            each for spec in self.choice.chosen for each in documents_of(inventory.own, spec)
-        ]
-        sources = [*inventory.sources.values(), *documents]
+        sources = [*inventory.sources.values(), *self._documents()]
         given = (
             *(self.settings, self._trees.is_selective, self.language.registry),
-            *(project.label, project.name, project.is_installed, [each.path for each in sources]),
-            *map(
-                sorted,
-                (inventory.tests, inventory.borrowed, inventory.manifests, inventory.problems),
-            ),
+            *(project.label, project.is_installed, [each.path for each in sources]),
+            *map(sorted, (inventory.borrowed, inventory.problems)),
         )
         return b"".join([ascii(given).encode(), *(each.checksum for each in sources)])
 
@@ -143,6 +164,7 @@ class Job:
         _ = self.digest
         modules: Modules | None = vars(self).pop("modules", None)
         vars(self).pop("inquiries", None)
+        vars(self).pop("_tried", None)
         forget_scopes()
         for source in self.inventory.sources.values() if self.project.is_installed else ():
             source.forget()  # no other job reads it

@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from auditor.auditing.baseline import Baseline, Entry, read_baseline
-from auditor.auditing.digests import Digests
+from auditor.auditing.digests import Digests, layout_of, outline_of
 from auditor.auditing.identity import moved, numbered
 from auditor.auditing.job import Job
 from auditor.auditing.reporter import to_finding
@@ -54,7 +54,7 @@ class Survey:
     ) -> None:
         self.target, self._flags, self._choice_of, self._trees = target, flags, choice_of, trees
         self.specs = choice_of(flags).chosen
-        self._digests = Digests(trees.cache, target.files) if trees.cache else None
+        self._layout = layout_of(target.files) if trees.cache else b""
         projects = find_projects(target, flags)
         installed = [p for p in projects if p.is_installed and any(map(target.covers, p.paths))]
         self.installed = len(installed)
@@ -74,7 +74,7 @@ class Survey:
         """As if those files had been changed. Other projects are not audited again."""
         files = self.target.files
         readers = files.readers | {path: partial(bytes, data) for path, data in contents.items()}
-        target = Target(structs.replace(files, readers=readers), self.target.named)
+        target = Target(structs.replace(files, readers=readers, consulted={}), self.target.named)
         changed = Survey(target, self._flags, self._choice_of, self._trees)
         kept = {
             (job.project.label, job.project.front_end): job
@@ -87,7 +87,10 @@ class Survey:
         return changed
 
     def run(self, *, use_baseline: bool = True, keep_facts: bool = False) -> list[Outcome]:
-        if not keep_facts:
+        if keep_facts:
+            for job in self.jobs:
+                job.forgo_cache()  # what the facts say may depend on what was asked before
+        else:
             self._digest_in_turn()
         jobs = [job for job in self.jobs if not job.project.is_installed or job.digest.speaks]
         comments = ((job, each) for job in jobs for each in job.digest.comments)
@@ -132,8 +135,10 @@ class Survey:
         choices = {each: self._choice_of(each.project.settings) for each in members}
         specs = (spec for each in choices.values() for spec in each.chosen)
         sdks = {package for spec in specs for package in spec.identity.imports}
-        for inventory in take_inventories(Neighbours(members, self.target.files, sdks)):
-            yield Job(self.target, inventory, choices[inventory.own], self._trees, self._digests)
+        files, store = self.target.files, self._trees.cache
+        digests = Digests(store, files, self._layout + outline_of(members, sdks)) if store else None
+        for inventory in take_inventories(Neighbours(members, files, sdks)):
+            yield Job(self.target, inventory, choices[inventory.own], self._trees, digests)
 
 
 def _is_asked(job: Job, finding: Finding) -> bool:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 from auditor.base.errors import UnreadableError
 from auditor.base.memo import memoized
@@ -20,7 +20,7 @@ class Contents:
         front_end = project.front_end
         everything = (seen_from(project.folder, each) for each in project.paths)
         kept = [each for each in everything if not project.excluded.verdict(each)]
-        self.copies = front_end.copies(kept, lambda path: files.read(self.whole(path)))
+        self.copies = front_end.copies(kept, self._peek)
         self.links = [each for each in kept if self.whole(each) in files.links]
         self._paths = sorted(set(kept).difference(self.links, self.copies))
         self.code_paths = [path for path in self._paths if path.endswith(front_end.suffixes)]
@@ -45,11 +45,7 @@ class Contents:
 
     @memoized(None)
     def document(self, path: str) -> Source | None:
-        try:
-            return Source(path, self._files.readers[self.whole(path)]())
-        except UnreadableError as problem:
-            self.problems[path] = problem
-            return None
+        return self._source(path, self._files.readers[self.whole(path)])
 
     @cached_property
     def name(self) -> str:
@@ -65,24 +61,37 @@ class Contents:
         declared = self.manifest.declared
         return {each.name for each in declared.dependencies}.difference(declared.names)
 
+    @property
+    def outline(self) -> tuple[object, ...]:
+        """What its settings and its code make of it, as far as another project can tell."""
+        paths = (self._paths, self.links, self.sources, self.tests)
+        return self.folder, self.name, *map(sorted, (*paths, self.required))
+
     def whole(self, path: str) -> str:
         """The path from the root of the set of files."""
         return joined(self.project.folder, path)
 
     def _read(self, is_wanted: Callable[[str], bool]) -> dict[str, Source]:
-        sources = map(self._source, filter(is_wanted, self._paths))
+        readers = self._files.readers
+        sources = (self._source(p, readers[self.whole(p)]) for p in self._paths if is_wanted(p))
         return {each.path: each for each in sources if each}
+
+    def _peek(self, path: str) -> bytes:
+        """The file is not noted as consulted, since what follows from it shows in the outline."""
+        try:
+            return self._files.readers.get(self.whole(path), bytes)()
+        except UnreadableError:
+            return b""
 
     def _consult(self, path: str) -> Source | None:
         """A requirements file may include one of another project."""
-        self._files.consulted.add(self._files.links.get(self.whole(path), self.whole(path)))
-        return self._source(path)
+        files, whole = self._files, self.whole(path)
+        real = files.links.get(whole, whole)
+        return self._source(path, partial(files.consult, real)) if real in files.readers else None
 
-    def _source(self, path: str) -> Source | None:
-        whole = self.whole(path)
-        read = self._files.readers.get(self._files.links.get(whole, whole))
+    def _source(self, path: str, read: Callable[[], bytes]) -> Source | None:
         try:
-            return source_of(path, read()) if read else None
+            return source_of(path, read())
         except UnreadableError as problem:
             self.problems[path] = problem
             return None

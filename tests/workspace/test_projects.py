@@ -1,6 +1,7 @@
 """Many projects in one repository: each is judged alone, but imports and tests reach across."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -230,3 +231,14 @@ def test_a_linked_module_is_read_once_under_its_own_name(project, link, target):
 )
 def test_what_a_folder_holds_decides_whether_it_is_tests(project, files, is_production):
     assert bool(project.write(files).found("stale-error-code")) is is_production
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-cache"], ["agent-card.json"]], ids=str)
+@pytest.mark.parametrize(("size", "cause"), [(100_000_001, "larger than 100 MB"), (30, "decoded")])
+def test_an_agent_card_that_cannot_be_read_is_reported(project, flags, size, cause):
+    project.write({"a.py": "", "agent-card.json": b'{"supportedInterfaces": ["\xff"]}'})
+    os.truncate("agent-card.json", size)
+    [finding] = project.json("--min-severity", "note", *flags)["findings"]
+    assert finding["check"] == "unreadable-file"
+    assert "agent-card.json" in str(finding)
+    assert cause in finding["message"]

@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Callable
+from hashlib import sha256
 from pathlib import Path
 
 from msgspec import Struct, field
@@ -49,16 +50,29 @@ class FileSet(Struct):
     libraries: set[str] = field(default_factory=set)
     """The folders that packages are installed into."""
     remarks: list[str] = field(default_factory=list)
-    consulted: set[str] = field(default_factory=set)
-    """The files that were read for what they say of others, as manifests are."""
+    consulted: dict[str, bytes] = field(default_factory=dict)
+    """The checksum of each file that was read for what it says of others, as manifests are.
+
+    It is of the bytes that were seen, and empty where the file changed between two readings.
+    """
 
     def read(self, path: str) -> bytes:
         """Nothing, where the file is absent or cannot be read."""
-        self.consulted.add(path)
         try:
-            return self.readers.get(path, bytes)()
+            return self.consult(path) if path in self.readers else b""
         except UnreadableError:
             return b""
+
+    def consult(self, path: str) -> bytes:
+        """Like the file's reader, but it notes what was seen."""
+        checksum = b"unreadable"
+        try:
+            data = self.readers[path]()
+            checksum = sha256(data).digest()
+            return data
+        finally:
+            if self.consulted.setdefault(path, checksum) != checksum:
+                self.consulted[path] = b""
 
 
 def is_read(path: str) -> bool:

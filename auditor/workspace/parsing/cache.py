@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 import zlib
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +16,7 @@ from auditor.base.version import VERSION
 
 _SUFFIX = ".tree"
 _LOWERING = (
-    *("base/source.py", "base/limits.py", "syntax/*.py", "languages/data/*.py"),
+    *("base/*.py", "syntax/*.py", "languages/sources.py", "languages/data/*.py"),
     *("languages/*/walker/*.py", "languages/*/s*.py", "workspace/parsing/lowering.py"),
 )
 
@@ -25,6 +26,7 @@ class Cache:
         chosen = os.environ.get("SPEC_AUDITOR_CACHE_DIR")
         self._folder = Path(chosen) if chosen else user_cache_path("spec-auditor")
         self._lowering = code_digest(*_LOWERING)
+        self._installation = _installation()
         self._has_grown = False
 
     def tree_key(self, source: Source) -> bytes:
@@ -62,11 +64,25 @@ class Cache:
                     Path(entry.path).unlink()
 
     def _path(self, key: bytes) -> Path:
-        return self._folder / f"{hashlib.sha256(key).hexdigest()[:40]}{_SUFFIX}"
+        name = hashlib.sha256(self._installation + key).hexdigest()[:40]
+        return self._folder / f"{name}{_SUFFIX}"
+
+
+def _installation() -> bytes:
+    """Our release, Python's, and each package's by the name of its metadata's folder.
+
+    `importlib.metadata` would add a twentieth of a second to every run.
+    """
+    releases: list[str] = []
+    for folder in sys.path:
+        with suppress(OSError):
+            names = (each.name for each in Path(folder).iterdir())
+            releases += sorted(each for each in names if each.endswith((".dist-info", ".egg-info")))
+    return hashlib.sha256(ascii((VERSION, sys.version, releases)).encode()).digest()
 
 
 def code_digest(*patterns: str) -> bytes:
     """Changes with the code, even where the version number does not."""
     package = Path(__file__).parents[2]
     code = [path.read_bytes() for each in patterns for path in sorted(package.glob(each))]
-    return hashlib.sha256(b"\0".join([VERSION.encode(), *code])).digest()
+    return hashlib.sha256(b"\0".join(code)).digest()
