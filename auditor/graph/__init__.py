@@ -224,6 +224,11 @@ class Graph:
     def is_parameter(self, node: ir.Syntax) -> bool:
         return any(isinstance(each, ir.Parameter) for each in self.linker.definitions(node))
 
+    def is_given(self, node: ir.Syntax) -> bool:
+        """Whether it is a parameter, or reads a field that whoever makes the object must fill."""
+        fields = (e for e in self.linker.definitions(node) if isinstance(e, ir.Bind))
+        return getattr(node, "kind", "") == "plain" or any(not each.value for each in fields)
+
     def outside_symbol(self, node: ir.Syntax) -> str:
         """The dotted path of what the expression names outside the project, or ""."""
         found = (each for each in self.linker.definitions(node) if isinstance(each, Namespace))

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import takewhile
 
 from auditor.base.memo import per_scope
-from auditor.graph.branches import is_negative
+from auditor.graph.branches import is_negative, on_match
 from auditor.graph.places import Node, Scope, scope_of, statement_around
 from auditor.graph.uses import Role, Site
 from auditor.syntax import ir
@@ -86,11 +86,15 @@ def is_ruled_out(node: Node) -> bool:
 
 
 def held_against(node: Node) -> list[Node]:
-    """The tests for equality that the node is a part of, or whose rows it makes."""
+    """The tests for equality that the node is a part of, or whose rows it makes.
+
+    To branch on whether an answer has some key is to expect nothing of it.
+    """
     around = takewhile(lambda pair: not nav.block_of(pair[1]), nav.ancestry(node))
     loop = nav.enclosing(node, ir.Loop)
     tests = [
         *(each for _, each in around),
         *(loop.body[-1:] if loop and loop.is_expression else ()),
     ]
-    return [each for each in tests if isinstance(each, ir.Compare) and not is_negative(each)]
+    equal = (each for each in tests if isinstance(each, ir.Compare) and not is_negative(each))
+    return [each for each in equal if each.relations[0] != "in" or not on_match(each)]

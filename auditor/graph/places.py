@@ -139,6 +139,13 @@ def record_around(node: Node) -> Node | None:
     )
 
 
+def pair_around(node: Node) -> ir.Items | None:
+    """The row that it is one half of, in a list of such rows."""
+    row = node.parent
+    is_listed = row is not None and isinstance(row.parent, ir.Items)
+    return row if isinstance(row, ir.Items) and len(row.items) == 2 and is_listed else None
+
+
 def entry_above(node: Node) -> ir.Entry | None:
     """The pair or the named argument whose value it is."""
     return node.parent if isinstance(node.parent, ir.Entry) and node.parent.value is node else None

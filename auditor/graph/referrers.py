@@ -38,9 +38,25 @@ class Referrers(Linker):
             return ()
         names = [*(self.references(function) if function.name else [function])]
         if function.kind == "constructor" and isinstance(function.parent, ir.Class):
-            names += self.references(function.parent)
+            names += self._names_of(function.parent)
         calls = (each.parent for each in names if nav.is_callee(each))
         return tuple(each for each in calls if isinstance(each, ir.Call))
+
+    def _names_of(self, kind: ir.Class) -> list[ir.Syntax]:
+        """Its own, and that by which its class methods know it."""
+        methods = (each for each in kind.body if isinstance(each, ir.Function) and each.decorators)
+        receivers = (p for each in methods for p in each.parameters if p.kind == "receiver")
+        return [*self.references(kind), *(e for each in receivers for e in self.references(each))]
+
+    def given_for(self, field: ir.Bind) -> list[ir.Syntax]:
+        """What all the calls of a model pass for a field that has no default; or else nothing."""
+        kind = field.parent
+        if not isinstance(kind, ir.Class) or kind.bases or self.constructor(kind):
+            return []
+        at = [each for each in kind.body if isinstance(each, ir.Bind)].index(field)
+        calls = (each.parent for each in self._names_of(kind) if nav.is_callee(each))
+        given = [nav.argument_of(e, at, field.name) for e in calls if isinstance(e, ir.Call)]
+        return list(filter(None, given)) if all(given) else []
 
     def is_everywhere(self, function: ir.Function) -> bool:
         """So many files may call it that they tell nothing of it, and are not worth parsing."""

@@ -148,6 +148,8 @@ class Follower:
                         yield held.entry or replace(here, role=Role.COMPUTED)
                     return
                 held, node = _taken(held, is_single=len(held.slots) == 1), parent
+            elif held.slots and self._is_overwritten(operand, parent, held.slots[-1]):
+                return
             elif passed := self._passed(here, parent, held):
                 held = passed
             else:
@@ -199,6 +201,17 @@ class Follower:
             case ir.Spread(parent=ir.Items() | ir.Record()) | ir.Record() | ir.Logic():
                 return held
         return None
+
+    def _is_overwritten(self, table: ir.Syntax, whole: ir.Syntax, slot: object) -> bool:
+        """Whether the table is merged with later entries, of which one has the same key."""
+        match whole:
+            case ir.Record(entries=entries) if isinstance(table, ir.Spread):
+                later = entries[entries.index(table) + 1 :]
+            case ir.Operation(operator="|", operands=[first, ir.Record(entries=later)]):
+                later = later if first is table else []
+            case _:
+                return False
+        return any(isinstance(e, ir.Entry) and (self._constant(e.key),) == slot for e in later)
 
     def _may_take(self, read: ir.Get, slot: object) -> bool:
         if nav.is_written(read):

@@ -90,6 +90,15 @@ def _takes_other_codes(call: ir.Call, graph: Graph) -> bool:
     return len({n for each in given if isinstance(n := graph.origins(each).only, int)}) > 1
 
 
+def name_of_row(graph: Graph, site: Site) -> str:
+    """The key or the name that is given to the call which it is the one code of."""
+    call = places.call_taking(site.operand)
+    if not call or not _has_one_code(graph, map(_value_of, call.arguments)):
+        return ""
+    whole = _begun_by(call) or call
+    return graph.key_above(whole) or ir.name_of(places.holder_of(whole))
+
+
 def options_beside(site: Site) -> list[str]:
     """The names of the other arguments of the call that it is given to."""
     call = places.call_taking(site.operand)
@@ -100,9 +109,14 @@ def _parts_with(holder: ir.Record | ir.Call | ir.Class, graph: Graph) -> list[ir
     """Its entries or arguments, with those that complete it where it is only begun."""
     if not isinstance(holder, ir.Call):
         return holder.entries if isinstance(holder, ir.Record) else holder.bases
-    begun = holder.parent if getattr(holder.parent, "operator", "") == "partial" else None
+    begun = _begun_by(holder)
     calls = (places.call_of(site.end) for site in (graph.uses(begun) if begun else ()))
     return [*holder.arguments, *(each for call in calls if call for each in call.arguments)]
+
+
+def _begun_by(call: ir.Call) -> ir.Syntax | None:
+    """The function that it makes, where it only binds some of the arguments."""
+    return call.parent if getattr(call.parent, "operator", "") == "partial" else None
 
 
 def passed_texts(graph: Graph, site: Site) -> Iterator[tuple[ir.Call, list[str]]]:
@@ -174,9 +188,12 @@ def _of_model(graph: Graph, model: ir.Class) -> Iterator[str]:
 
 def _stated(graph: Graph, parts: Iterable[ir.Syntax]) -> Iterator[str]:
     """The message and the data's keys, but not how an id or a detail is fetched."""
-    for part in parts:
-        node = part.value if isinstance(part, ir.Entry) else part
+    for node in map(_value_of, parts):
         yield from () if isinstance(node, ir.Items) else graph.about(node, _said)
+
+
+def _value_of(part: ir.Syntax) -> ir.Syntax:
+    return part.value if isinstance(part, ir.Entry) else part
 
 
 def _said(trace: Trace, value: Value) -> Iterator[str]:

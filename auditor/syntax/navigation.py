@@ -147,6 +147,12 @@ def arguments_of(call: ir.Call, function: ir.Function) -> dict[ir.Parameter, ir.
     return given | {each: named[each.name] for each in explicit if each.name in named}
 
 
+def argument_of(call: ir.Call, position: int, name: str) -> ir.Syntax | None:
+    unnamed = takewhile(lambda each: not isinstance(each, ir.Entry | ir.Spread), call.arguments)
+    named = (e.value for e in call.arguments if isinstance(e, ir.Entry) and e.name == name)
+    return next(iter([*unnamed][position:]), None) or next(named, None)
+
+
 @per_scope
 def returns(function: ir.Function) -> list[ir.Syntax]:
     exits = (node for node in within(function) if isinstance(node, ir.Exit))

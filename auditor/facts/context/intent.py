@@ -73,7 +73,8 @@ class Intent:
 
     def _tells_of_success(self, claims: Collection[Node]) -> bool:
         values = self._graph.values_below
-        is_affirmed = not {HTTPStatus.OK, "result"}.isdisjoint(values(claims, _is_affirmed))
+        signs = {HTTPStatus.OK, "result", *self._graph.library.successes}
+        is_affirmed = not signs.isdisjoint(values(claims, _is_affirmed))
         return is_affirmed or "error" in values(claims, assertions.is_ruled_out)
 
     def claimed(self, node: Node) -> set[object]:

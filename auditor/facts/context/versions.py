@@ -118,7 +118,9 @@ class VersionTests:
         stores = (s for file in files for s in file.stores if places.function_of(s) in leads)
         outcomes = (use for site in self.tests for use in self._graph.uses(site.consumer))
         passed = (places.name_of(use.inside) for use in outcomes if use.role is not Role.SENT)
-        return {*map(places.name_of, (*self._holders, *stores, *leads)), *passed} - {""}
+        calls = (places.call_taking(each.operand) for each in self.tests if each.inside)
+        made = (places.holder_of(each) for each in calls if each and not places.function_of(each))
+        return {*map(places.name_of, (*self._holders, *stores, *leads, *made)), *passed} - {""}
 
     @memoized(None)
     def given(self, version: str) -> Given:
@@ -137,10 +139,7 @@ class VersionTests:
             return version == stated if stated == spec.revision else None
         if spec.version:
             return self._compared_plainly(atom, version, stated)
-        if (
-            self._is_part(stated)
-            and getattr(getattr(atom.subject, "node", 0), "operator", "") == "slice"
-        ):
+        if self._is_part(stated) and _is_slice(atom.subject):
             return holds(version[: len(str(stated))], atom.relation, stated)
         is_part = isinstance(stated, str) and (
             self._is_part(stated) or stated[:4] == spec.revision[:4]
@@ -240,3 +239,7 @@ def agreed(lanes: Iterable[Lane | None]) -> Lane | None:
             return None
         first = lane
     return first
+
+
+def _is_slice(value: Symbol | None) -> bool:
+    return value is not None and getattr(value.node, "operator", "") == "slice"

@@ -196,6 +196,8 @@ class Requirements(Topic):
         users = [each.source.path for each in importers if each.source.path not in facades]
         sites = (site for method in self.spec.methods for site in self.names.sites(method))
         talking = {places.path_of(each.node) for each in sites if each.role is Role.SENT}
+        headers = (site for name in self.spec.header_names for site in self.names.writes(name))
+        talking.update(places.path_of(each.node) for each in headers if each.keyed_value)
         talking.update(each.path for each in self.modules.importing(self.spec.identity.imports))
         is_used_so = (
             not users or self.protocols.is_named_in(path) or not talking.isdisjoint((path, *users))
@@ -223,7 +225,7 @@ class Requirements(Topic):
             for each in self.modules.strings(text, Part.PRODUCTION, near)
             for site in self.graph.uses(each)
         )
-        return [site.node for site in sites if site.role is Role.LOOKED_UP]
+        return [site.node for site in sites if site.is_read and site.container]
 
     def _goes_to_fixed_address(self, site: Site) -> bool:
         """A peer's authorization server is found at run time, so this is some other service's."""

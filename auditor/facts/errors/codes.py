@@ -13,7 +13,14 @@ from auditor.facts.errors.meanings import Wording
 from auditor.graph import places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
-from auditor.graph.wording import class_of_code, far_texts, near_texts, options_beside, passed_texts
+from auditor.graph.wording import (
+    class_of_code,
+    far_texts,
+    name_of_row,
+    near_texts,
+    options_beside,
+    passed_texts,
+)
 from auditor.spec.model.codes import Error
 from auditor.workspace.modules import Part
 
@@ -145,8 +152,10 @@ class Codes(Topic):
             passed = [text for _, texts in passed_texts(self.graph, site) for text in texts]
             stated = (e for e in errors if passed and all(says(text, e.words) for text in passed))
             yield from passed[: any(stated)]
-        if kind := class_of_code(self.graph, origin):
-            yield from [kind.name] * any(says(kind.name, each.words) for each in errors)
+        kind = class_of_code(self.graph, origin)
+        holders = (places.name_of(kind), name_of_row(self.graph, site) if errors else "")
+        yield from (name for name in holders if any(says(name, each.words) for each in errors))
+        if kind:
             given = map(places.name_of, self.graph.given_to(kind))
             yield from sorted(data.intersection(given))
 

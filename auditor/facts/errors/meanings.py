@@ -90,9 +90,19 @@ def _names_method(text: str, error: Error) -> bool:
 
 
 def _names(text: str, phrases: Phrases) -> bool:
-    """Like `says`, but a name may cut a word short, as a sentence does not."""
+    """Like `says`, but a name may shorten a word, as a sentence does not."""
     words = () if " " in text else words_of(text)
     short = tuple(
         w.removesuffix("s") for w in words if len(w.removesuffix("s")) >= _SHORTEST_ABBREVIATION
     )
-    return any(all(has_stem(text, s) or s.startswith(short) for s in phrase) for phrase in phrases)
+
+    def has(stem: str) -> bool:
+        return has_stem(text, stem) or any(_is_short_for(each, stem) for each in short)
+
+    return any(all(map(has, phrase)) for phrase in phrases)
+
+
+def _is_short_for(word: str, stem: str) -> bool:
+    """Its start, as in "ver", or some of its consonants, as in "hdr"."""
+    consonants = (each for each in stem[1:] if each not in "aeiou")
+    return stem.startswith(word) or (word[0] == stem[0] and all(e in consonants for e in word[1:]))

@@ -204,11 +204,16 @@ class Staleness(Topic):
         """Where a table or a test puts the released code in this one's place."""
         released = {each.code for each in self.spec.errors_numbered(value).values() if each.code}
         sites = (u.site for code in self._codes.numbered(value) for u in code.uses if not u.is_test)
+        own = (each for each in self._codes.numbered(value) if not each.is_test)
+        pairs = filter(None, (places.pair_around(each.node) for each in own))
         return [
-            site.node for site in sites if any(self._gives(site, value, each) for each in released)
+            *(each for each in pairs if self.graph.origins(each.items[1]).only in released),
+            *(site.node for site in sites if any(self._gives(site, value, e) for e in released)),
         ]
 
     def _gives(self, site: Site, old: int, new: int) -> bool:
+        if places.name_of(places.call_taking(site.operand)) in self.graph.library.zipping:
+            return any(new in self.graph.origins(e).known for e in places.given_with(site.operand))
         if site.role is not Role.COMPARED:
             return self.graph.origins(site.keyed_value).only == new
         return any(self._replacements(site, old, new))

@@ -66,9 +66,10 @@ class Dispatch(Topic):
             return functions
         is_filed = site.keyed_value and self.graph.is_parameter(site.keyed_value)
         is_aside = call and site.operand in call.arguments[1:] and not is_filed
-        if is_aside and not self.words.serving.occur_in(places.name_of(call)):
+        if call and is_aside and not self._is_registration(call):
             return []  # a label, as for a log or an error's text
         row = site.node.parent if not site.is_single and site.role is Role.SENT else None
+        row = row or (places.pair_around(site.way[0]) if site.way and site.keyed_value else None)
         given = call.arguments if call else [site.keyed_value, *(row.children() if row else ())]
         values = (
             places.value_under(each.key) if hasattr(each, "key") and call else each
@@ -78,6 +79,14 @@ class Dispatch(Topic):
         return [
             f for each in values if each is not site.operand for f in self.graph.functions_at(each)
         ]
+
+    def _is_registration(self, call: places.Call) -> bool:
+        """By its name; or it cannot be read, takes just one thing more, and gives nothing."""
+        is_statement = places.statement_around(call) is call and not call.is_awaited
+        is_plain = (
+            is_statement and len(call.arguments) == 2 and not self.graph.functions_at(call.callee)
+        )
+        return is_plain or self.words.serving.occur_in(places.name_of(call))
 
     def _of_class(self, site: Site) -> list[Function]:
         """Those that make the method's result, in a class which is declared for the method."""
@@ -93,7 +102,7 @@ class Dispatch(Topic):
         made = (value, *self.graph.linker.definitions(getattr(value, "callee", value)))
         models = (each for each in made if isinstance(each, places.Class))
         shapes = filter(None, map(self.records.slots.shape, models))
-        makers = (each for each in made[1:] if isinstance(each, Function))
+        makers = (each for each in made[1:] if isinstance(each, Function | places.Definition))
         if any(mark in places.keys_written_in(each) for each in (value, *makers)) or any(
             snake_case(mark) in s.values for s in shapes
         ):
@@ -123,8 +132,8 @@ class Dispatch(Topic):
         """What is tested against any method is the request's."""
         if not isinstance(text := atom.constant, str) or atom.relation not in ("==", "starts with"):
             return None
-        if atom.relation == "==" and text in self._handler_names:
-            return self._handler_names[text] == method
+        if self._handler_names and getattr(atom.node, "is_attribute", False):
+            return self._handler_names.get(text) == method  # a member, fetched by a computed name
         is_named = atom.subject and atom.subject.name == "method" and not text.isupper()
         is_method = text in self._methods or is_named
         is_like = "/" in text[1:] and text.partition("/")[0] in self._families

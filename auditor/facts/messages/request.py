@@ -145,8 +145,8 @@ class RequestReader(Topic):
         """By callers. An object's state changes as it negotiates, unless that is a test's."""
         values = (each for _, each in trace.options(field.value))
         plain = (getattr(e, "base", e) if getattr(e, "name", "") == "value" else e for e in values)
-        kinds = {getattr(getattr(each, "node", None), "kind", "") for each in plain}
-        return kinds == {"plain"} or self.modules.is_test(field.node)
+        nodes = [getattr(each, "node", field.node) for each in plain]
+        return bool(nodes) and all(map(self.graph.is_given, nodes))
 
     def _params(self, reader: Reader, sending: Sending) -> Fields:
         """The argument after the method. Any named one may be made into the metadata."""

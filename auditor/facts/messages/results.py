@@ -1,7 +1,7 @@
 """The results that a server builds by hand, as they are when they leave it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property, partial
 
 from msgspec import Struct
@@ -79,6 +79,12 @@ class Results(Topic):
         entries = self.graph.about(named, lambda t, v: Reader(t, int).fields(v).entries.items())
         return {key: each.node for key, each in entries}
 
+    def takers_of(self, key: Node) -> Sequence[Node]:
+        """Where the named record that has the key is read."""
+        record = places.record_around(key)
+        holder = places.holder_of(record) if record else None
+        return self.graph.linker.references(holder) if holder else ()
+
     def claims_modern(self, root: Scope) -> bool:
         if not self.era.modern or not (
             self.era.is_declared or self.names.literals(self.spec.revision)
@@ -132,13 +138,16 @@ class Results(Topic):
         sites = [site.node for method in self.marks for site in self.names.sites(method)]
         writers, lanes = places.functions_of(writes), self.lanes.focus
         texts = frozenset((*self.marks, *self.marks.values(), *self.required, "result"))
-        watched = frozenset((*writes, *sites, *lanes.places))
+        takers = (each for write in writes for each in self.takers_of(write))
+        watched = frozenset((*writes, *takers, *sites, *lanes.places))
         found: list[Result] = []
         self.servers.update({each: {each} for each in self._starts})
         level = list(self._starts)
-        is_probed = any(
-            self._dispatch.served(each) for each in self.spec.results if each not in old
+        probes = (
+            s for each in self.spec.results if each not in old for s in self._dispatch.served(each)
         )
+        probed = {self.modules.of(each.node).source for each in probes}
+        probed |= self.modules.read_with(probed)
         for depth in range(_MOST_CALLERS_UP + 1):
             leads = frozenset(
                 f for f in (*self.servers, *writers, *lanes.leads) if isinstance(f, Function)
@@ -159,6 +168,7 @@ class Results(Topic):
                 is_passed = (results or root in self._unfinished) and depth < _MOST_CALLERS_UP
                 is_enveloped = all(each.is_enveloped for each in results or ())
                 is_whole = not any(map(self.missing, results or ()))
+                is_probed = self.modules.of(root).source in probed
                 is_settled = (
                     results and is_whole and is_probed and not any(r.agreement for r in results)
                 )

@@ -121,6 +121,7 @@ class Shortfalls(Topic):
             if (
                 not is_elsewhere
                 and self._is_completing(write)
+                and not self._is_for_others(write, seen)
                 and self.graph.reaches(write.node, self._by_method, given) is not False
             ):
                 return True
@@ -138,12 +139,13 @@ class Shortfalls(Topic):
     def _by_method(self) -> Focus:
         return Focus(frozenset(self._results.marks), matters=self._results.matters)
 
-    def _is_for_known_results(self, record: Node | None) -> bool:
-        """Whether it has a name, and is only ever spread into results which were followed."""
-        holder = places.holder_of(record) if record else None
-        readers = self.graph.linker.references(holder) if holder else ()
-        known = {each.node for each in self._results.all}
-        return bool(readers) and all(places.spread_into(each) in known for each in readers)
+    def _is_for_others(self, write: Site, seen: list[Result]) -> bool:
+        """Whether its record has a name, and is only taken up for results which were followed."""
+        takers, known = self._results.takers_of(write.end), {e.node for e in self._results.all}
+        return bool(takers) and all(
+            places.spread_into(taker) in known or any(taker in each.passed_over for each in seen)
+            for taker in takers
+        )
 
     def _is_completing(self, write: Site) -> bool:
         """Whether it writes into a record from elsewhere, or into a part made for others."""
@@ -151,7 +153,7 @@ class Shortfalls(Topic):
         homes = (
             [self.graph.key_above(each.end) for each in self.graph.uses(record)] if record else []
         )
-        if (homes and all(each == field for each in homes)) or self._is_for_known_results(record):
+        if homes and all(each == field for each in homes):
             return False
         shapes = self.graph.about(write.container, lambda t, v: [t.record(v, is_far=False)])
         common = {*self._results.required, self.spec.meta and self.spec.meta.field} - {

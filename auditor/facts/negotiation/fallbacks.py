@@ -21,7 +21,8 @@ from auditor.graph import places
 from auditor.graph.guards import NEVER, Guard
 from auditor.graph.places import Node
 from auditor.graph.trace import Trace
-from auditor.graph.values import Atom, Closure, Focus, Symbol, provenance
+from auditor.graph.uses import Role
+from auditor.graph.values import Atom, Closure, Focus, Symbol, Value, provenance
 from auditor.spec.model.eras import Negotiation
 from auditor.workspace.modules import Part
 
@@ -180,7 +181,7 @@ class Fallbacks(Topic):
             answer = self._answer(trace, earlier, time_of(taken[-1]))
             found = self._judged(trace, guard, answer, earlier[0], step, taken[0])
             if not found:  # sent at once, while the answer decides only which era is settled on
-                concluded = trace.both(guard, self._concluding_legacy(trace))
+                concluded = trace.both(guard, self._concluding_legacy(trace, taken))
                 found = self._judged(
                     trace,
                     concluded,
@@ -191,13 +192,20 @@ class Fallbacks(Topic):
                 )
             yield from filter(None, [found])
 
-    def _concluding_legacy(self, trace: Trace) -> Guard:
+    def _concluding_legacy(self, trace: Trace, handshakes: Sequence[Step]) -> Guard:
+        """Where it gives that era's name or version, or a part of the handshake's answer."""
+        named = (*self.spec.legacy.words, *self.spec.legacy.versions)
+        answers = {each.call.result for each in handshakes}
+
+        def is_legacy(value: Value) -> bool:
+            parts = [each for _, each in getattr(value, "members", ())] or [value]
+            is_named = any(getattr(each, "value", None) in named for each in parts)
+            return is_named or not answers.isdisjoint(provenance(value))
+
         options = (
             (trace.both(g, o), v) for g, value in trace.results for o, v in trace.options(value)
         )
-        return trace.guards.either(
-            g for g, v in options if getattr(v, "value", None) in self.spec.legacy.words
-        )
+        return trace.guards.either(guard for guard, value in options if is_legacy(value))
 
     def _answer(self, trace: Trace, probes: Sequence[Step], until: int) -> Answer:
         times = range(time_of(probes[0]), until)
@@ -247,7 +255,7 @@ class Fallbacks(Topic):
             trace, replace(success, code=self._rejection.code, status=status)
         )
         tests = [each for each in trace.guards.tests_in(guard) if each.time in success.times]
-        if follows and not is_willing and self._may_tell_unseen(trace, tests):
+        if follows and not is_willing and self._may_tell_unseen(trace, tests, success.times):
             reason = "the error's code is tested in code that could not be followed from here"
             return Doubt(step, _SUBJECT, reason)
         telling = [each for each in tests if is_code_test(each) or success.codes_told_by(each)]
@@ -294,14 +302,26 @@ class Fallbacks(Topic):
             for each in reads
         )
 
-    def _may_tell_unseen(self, trace: Trace, tests: Sequence[Atom]) -> bool:
-        """Whether an error's class may stand for a test of the code that the run did not meet."""
+    def _may_tell_unseen(self, trace: Trace, tests: Sequence[Atom], times: range) -> bool:
+        """Whether an unknown number, or an error's class, may stand for the rejection's code."""
         met = {each.node for each in trace.meetings}
         sites = self._codes.sites(self._rejection.code or 0)
         tested = {site.node for site in sites if site.is_read}
         is_unseen = bool(tested) and tested.isdisjoint(met)
         kinds = [each.other for each in tests if each.subject and is_thrown(each.subject)]
-        return is_unseen and sum(isinstance(each, Closure) for each in kinds) > 1
+        is_kept = any(
+            each.role is Role.SENT and not places.function_of(each.node) for each in sites
+        )
+        vague = (each for each in trace.guards.atoms if each.time in times and _is_vague_test(each))
+        return (is_kept and any(vague)) or (
+            is_unseen and sum(isinstance(each, Closure) for each in kinds) > 1
+        )
+
+
+def _is_vague_test(atom: Atom) -> bool:
+    """Of a code, against a value that is not known."""
+    is_code = atom.subject is not None and atom.subject.name == "code"
+    return is_code and atom.relation in ("==", "in") and isinstance(atom.other, Symbol)
 
 
 def _shared(handshake: Step, probe: Step) -> int:

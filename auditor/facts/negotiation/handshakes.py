@@ -128,13 +128,22 @@ class Handshakes(Topic):
         """Always, or by a default or a caller with no test of the version on the way."""
         offered = request.value(request.params, self.rules.offer)
         if self.spec.modern_versions.isdisjoint(offered.known):
-            return None
+            return self._modern_header(request)
         node = places.value_under(request.params.entries[self.rules.offer].node)
         if self._knows_better(request.node):
             return None
         if not offered.only and self.modules.is_test(node):  # one row of several
             return None if self.rules.offer in self.intent.claimed(request.node) else node
         return node if offered.only or self.lanes.of(node) is None else None
+
+    def _modern_header(self, request: Request) -> Node | None:
+        """It takes the handshake to the modern lane, whatever the body offers."""
+        name = self.spec.headers.version.lower() if self.spec.headers else ""
+        headers, is_test = request.headers, self.modules.is_test(request.node)
+        if not headers or is_test or self.intent.is_meant_to_fail(request.node):
+            return None
+        is_modern = request.value(headers, name).text in self.spec.modern_versions
+        return places.value_under(headers.entries[name].node) if is_modern else None
 
     def _knows_better(self, offer: Node) -> bool:
         """A test may offer the revision to see that an older one is agreed on."""

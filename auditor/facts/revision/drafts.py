@@ -155,10 +155,19 @@ class Drafts(Topic):
         linker = self.graph.linker
         if not model.is_model:
             return False
-        if linker.outside_bases(model) or not field.annotation:
+        if not field.annotation or self._may_have_wire_keys(model, field):
             return bool(field.annotation)
         is_written_out = any(places.class_of(each) is model for each in linker.references(field))
         return not is_written_out and not self._is_filled(model)
+
+    def _may_have_wire_keys(self, model: Class, field: Definition) -> bool:
+        """Whether a library writes it out, and may spell the field as peers do."""
+        linker, library = self.graph.linker, self.graph.library
+        bases = set(linker.outside_bases(model)).difference(library.tuples)
+        options = (mentions.vocabulary(each) for each in linker.lineage(model))
+        is_respelled = field.alias or any(not e.isdisjoint(library.aliasing) for e in options)
+        is_plain = bases <= {*library.plain_bases} and field.name.islower() and not is_respelled
+        return bool(bases) and not is_plain
 
     def _is_filled(self, model: Node | None) -> bool:
         references = self.graph.linker.references(model) if isinstance(model, Class) else ()

@@ -202,9 +202,8 @@ class Features(Topic):
         stamping = places.functions_of(each.node for each in request.meta.entries.values())
         # A dual transport stamps by a state of its own, which the handshake comes before.
         is_by_transport = self.era.name == "dual" and any(f is not own for f in stamping)
-        if all(each.is_modern for each in ways) and not (
-            feature.is_legacy_lane and is_by_transport
-        ):
+        is_opening = feature.is_legacy_lane and (is_by_transport or not stamping)
+        if all(each.is_modern for each in ways) and not is_opening:
             return Lane.MODERN
         is_bridged = self.era.name == "dual" and request.body.entries and not request.params.opening
         return self._lane(request.node, feature, is_sent=not is_bridged)
@@ -240,6 +239,4 @@ class Features(Topic):
                     assigned = [v for _, v in trace.options(each) if v is not each]
                     chain += assigned or filter(None, [each.base])
 
-        return any(
-            getattr(each.node, "kind", "") == "plain" for each in self.graph.about(member, roots)
-        )
+        return any(self.graph.is_given(each.node) for each in self.graph.about(member, roots))

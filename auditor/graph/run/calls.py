@@ -101,6 +101,8 @@ class Calls(Elsewhere):
             for _, each in self.options(argument):
                 if isinstance(each, Record | Symbol) and result.name not in self.library.observing:
                     each.borrowers.append(result)
+        if self.focus.follows_answers and result.name in self.library.adding:
+            self._add_member(call)
         is_sending = any(_is_message(each) and not _is_answer(each) for each in call.given)
         is_watched = self.attempts and (is_sending or call.node in self.focus.places)
         if self.focus.follows_answers and (is_watched or result.name in self.library.raising):
@@ -108,6 +110,12 @@ class Calls(Elsewhere):
             self.raised.append((self.guards.along(self.path, raises), None))
             self.narrow(-raises)
         return result
+
+    def _add_member(self, call: Event) -> None:
+        """So that a later test finds it in a collection whose other members are not known."""
+        match getattr(call.value, "base", None), call.arguments:
+            case Symbol() as whole, [Symbol() as member]:
+                self.write(whole, member, member, call.node)
 
     def _name_options(self, call: Event) -> None:
         """Where a language has no named arguments, a posting takes them as a last record."""

@@ -9,7 +9,7 @@ from auditor.graph.run.records import Records, identity
 from auditor.graph.run.state import Options
 from auditor.graph.values import Atom, Choice, Closure, Constant, Items, Record, Symbol, Value
 from auditor.syntax import ir
-from auditor.syntax.navigation import is_wrapper
+from auditor.syntax.navigation import is_wrapper, is_written
 
 _RELATIONS: dict[str, Callable[[Any, Any], bool]] = {
     "==": operator.eq,
@@ -52,6 +52,9 @@ class Conditions(Records):
             (g, (isinstance(v, Symbol) and self.constant_behind(v)) or v) for g, v in options
         ]
         unknown = {v: g for g, v in options if isinstance(v, Symbol) and not v.writes}
+        answers = [each for each in unknown if each.is_marked and self.focus.follows_answers]
+        if len(answers) == 1:  # what it replaces is no answer, and that is what a test tells
+            del unknown[answers[0]]
         if len(unknown) > 1:
             options = [pair for pair in options if pair[1] not in unknown]
             options.append(
@@ -84,11 +87,14 @@ class Conditions(Records):
         return self.where(value, of)
 
     def _is_local_predicate(self, symbol: Symbol) -> bool:
-        """A short function of the same file, which costs little to look into."""
+        """A short function of the same file, be it made by another: it costs little to enter."""
         if self.is_aside or not (symbol.call or symbol.base):
             return False
         named = self.linker.modules.of(symbol.node).names.get(symbol.name, ())
-        return any(isinstance(each, ir.Function) and is_wrapper(each) for each in named)
+        return any(
+            is_wrapper(each) if isinstance(each, ir.Function) else symbol.call and _is_global(each)
+            for each in named
+        )
 
     def glance(self, value: Value) -> Value:
         """Settles what is cheap to settle: a name, or a call that is short or takes only constants.
@@ -108,8 +114,8 @@ class Conditions(Records):
             and not all(isinstance(each, Constant) for each in root.call.given)
             and not self._is_local_predicate(root)
         )
-        is_written = isinstance(value, Record | Symbol) and value.writes
-        return value if is_costly or is_written else self.settle(value)
+        has_writes = isinstance(value, Record | Symbol) and value.writes
+        return value if is_costly or has_writes else self.settle(value)
 
     def compare(self, left: Value, relation: str, right: Value, node: ir.Syntax) -> Guard:
         if relation in ("!=", "not in"):
@@ -213,3 +219,7 @@ class Conditions(Records):
         deleted = (w.guard for w in whole.writes if w.key and identity(w.key) == identity(key))
         rest = self.both(rest, -self.guards.either(deleted))
         return found, [(self.both(guard, rest), source) for guard, source in open_]
+
+
+def _is_global(name: ir.Syntax) -> bool:
+    return is_written(name) and isinstance(getattr(name.parent, "parent", None), ir.File)

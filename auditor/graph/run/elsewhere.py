@@ -58,6 +58,8 @@ class Elsewhere(Conditions):
                 with self.elsewhere(Frame()):
                     return self.read(base, symbol.parts[0], symbol.node, None)
         found = [each for each in self.definitions(symbol) if not _is_declaration(each)]
+        if is_far and not found and (filled := self._filled(symbol)):
+            return filled
         found += self._overrides(symbol) if is_far else ()
         if is_far and all(isinstance(each, Namespace) for each in found):
             found = [*self._attached(symbol)] or found
@@ -73,6 +75,13 @@ class Elsewhere(Conditions):
         if symbol.base and isinstance(values[0], Constant) and not values[0].value and not is_far:
             return None  # a placeholder, which is filled where we do not look
         return self.one_of(symbol.node, map(self._when_assigned, found, filter(None, values)))
+
+    def _filled(self, symbol: Symbol) -> Value | None:
+        """A field that is only declared is a parameter of its class."""
+        fields = (each for each in self.definitions(symbol) if isinstance(each, ir.Bind))
+        given = [each for field in fields for each in self.linker.given_for(field)]
+        is_known = 0 < len(given) <= _MOST_SOURCES
+        return self.one_of(symbol.node, map(self.value_at, given)) if is_known else None
 
     def _overrides(self, symbol: Symbol) -> list[ir.Bind]:
         """The fields that the heirs of a receiver's class have under the name."""

@@ -200,7 +200,9 @@ class Expressions(Members):
                 break
         self.path = self.guards.join(start, ends)
         outcome, (reached, last) = self.choose(node, results), results[-1]
-        if isinstance(outcome, Choice) and stops == ALWAYS and results[1:]:
+        if isinstance(outcome, Choice | Symbol) and stops == ALWAYS and results[1:]:
+            if isinstance(outcome, Symbol):  # a blend of the operands
+                outcome = Choice([(ALWAYS, outcome)], is_marked=outcome.is_marked)
             earlier = -reached if node.operator == "or" else NEVER
             outcome.truth = earlier, reached, last
         return outcome

@@ -26,7 +26,7 @@ _LIBRARY = Library(
     untyped={"typing", "typing_extensions", "collections"},
     wrappers={"Optional", "Annotated", "Union", "type", "Final", "ClassVar"},
     lists={"list", "List", "Sequence", "set", "Set", "frozenset", "Collection", "deque"},
-    tuples={"tuple", "Tuple"},
+    tuples={"tuple", "Tuple", "NamedTuple"},
     streams={
         *("Iterable", "Iterator", "Generator", "AsyncIterable", "AsyncIterator", "AsyncGenerator"),
         *("Awaitable", "Coroutine", "Future", "Task", "Callable", "Type", "Queue"),
@@ -59,7 +59,7 @@ _LIBRARY = Library(
     records={"dict", "Mapping", "MutableMapping", "Dict"},
     choosing={"max": "greatest", "min": "least", "next": "first"},
     reflecting={"getattr"},
-    aliasing={"alias_generator"},
+    aliasing={"alias_generator", "rename"},
     tabling={"parametrize"},
     captions={"id", "ids", "reason"},
     common_members={

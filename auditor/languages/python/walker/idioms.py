@@ -70,6 +70,8 @@ def simplify_call(call: ir.Call) -> ir.Syntax:
         case _, [ir.Call() as awaited, *options] if name in _WAITING or _is_in(call, "asyncio.run"):
             awaited.is_awaited = True
             return _with_remainder(ir.Operation(start, end, "convert", [awaited], name), options)
+        case _ if _is_in(call, "asyncio.gather") and ir.Entry not in map(type, arguments):
+            return ir.Items(start, end, arguments)
         case _, [ir.Literal(value=str(module)), *_] if name in _IMPORTING and module[:1] != ".":
             return ir.Import(start, end, "", module)
         case ir.Get(base=base), _ if name in _METHODS and (name[:5] == "model" or not arguments):
