@@ -60,7 +60,7 @@ def wrong_lane(facts: Facts, spec: Spec) -> Iterator[Report]:
             at=(offer, "no handshake can agree on this"),
             severity=Severity.WARNING if facts.modules.is_test(offer) else Severity.ERROR,
             message=(
-                f"This `{rules.handshake}` offers {spec.revision}, which has no handshake, so a "
+                f"This `{rules.handshake}` names {spec.revision}, which has no handshake, so a "
                 "server answers with an older revision or refuses."
             ),
             advice=(

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from auditor.base.memo import memoized
 from auditor.graph import Graph, branches, places
-from auditor.graph.mentions import handlers_around, is_only_tested, vocabulary
+from auditor.graph.mentions import handlers_around, is_only_tested, readers, vocabulary
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
 from auditor.workspace.module import Module
@@ -157,6 +157,8 @@ class Probes:
         own = [each for each in nav.walk(*attempt.body) if isinstance(each, ir.Import)]
         if all(is_only_tested(each, self._graph) for each in own):
             return True  # no object is of a class that is gone
+        if places.function_of(failing) and not any(readers(each, self._graph) for each in own):
+            return True  # it only asks whether that is there
         files = (module, *self._modules.importers_of(module.source.path))
         imports = (each for file in files for each in file.imports if self._is_installed(each))
         others = [each for each in imports if not nav.is_within(each, attempt)]

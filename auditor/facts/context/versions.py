@@ -185,7 +185,11 @@ class VersionTests:
     @memoized(set())
     def _holders_of_version(self, trace: Trace) -> set[Value]:
         """Where there is a version, there is also whatever it is read from."""
-        tests = (each for each in trace.guards.atoms if self.of_version(each.constant))
+        tests = (
+            each
+            for each in trace.guards.atoms
+            if self.of_version(each.constant) or each.presence[0] in self._modern_keys[:1]
+        )
         return {
             source
             for each in tests

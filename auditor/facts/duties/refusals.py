@@ -151,7 +151,7 @@ class Refusals(Topic):
                 yield Refusal(site.node, missing=missing)
         for site in (each for each in self._sent(error.code) if each.node not in others):
             found = self._ask(site, partial(lacking, error.code or 0, site))
-            if found and all(found) and not self._is_completed_elsewhere(found[-1]):
+            if found and all(found) and not self._is_completed_elsewhere(error, found[-1]):
                 yield Refusal(site.node, missing=found[-1])
             elif not found and (missing := self._never_written(error, site)):
                 yield Refusal(site.node, missing=missing)
@@ -172,7 +172,7 @@ class Refusals(Topic):
         if keys.isdisjoint(error.requires):
             return self._never_named(error)
         missing = tuple(key for key in error.requires if key not in keys)
-        return () if self._is_completed_elsewhere(missing) else missing
+        return () if self._is_completed_elsewhere(error, missing) else missing
 
     def _never_named(self, error: Error) -> tuple[str, ...]:
         """However a server builds an error, it must name the data's keys."""
@@ -214,7 +214,8 @@ class Refusals(Topic):
         is_provided = (e.role is not Role.SENT or self._statuses.is_paired(e, wanted) for e in own)
         if not self._sent(code) or any(is_provided):
             return
-        if any(self._statuses.beside(each, is_for_any_version=True) for each in self._sent(code)):
+        beside = (self._statuses.beside(each, is_for_any_version=True) for each in self._sent(code))
+        if any(each - {UNKNOWN} for each in beside):
             return
         others = (site for each in self.spec.statuses for site in self._codes.sites(each))
         for test in dict.fromkeys(each.consumer for each in others if each.role is Role.COMPARED):
@@ -288,12 +289,14 @@ class Refusals(Topic):
     def _is_sdk_call(self, call: Event) -> bool:
         return self.names.is_sdk_symbol(getattr(call.node, "callee", call.node))
 
-    def _is_completed_elsewhere(self, keys: tuple[str, ...]) -> bool:
-        """By a store into a record from elsewhere, such as a function that adds data by code."""
+    def _is_completed_elsewhere(self, error: Error, keys: tuple[str, ...]) -> bool:
+        """By a store into a record from elsewhere, in a file that knows the code or its cause."""
+        causes = (node for text in error.causes for node in self._causes(text))
+        known = (each.node for each in self._codes.sites(error.code or 0))
+        paths = set(map(places.path_of, (*known, *causes)))
         writes = (each for key in keys for each in self.names.writes(key, Part.PRODUCTION))
-        return any(
-            each.role is Role.KEYED and not places.record_around(each.end) for each in writes
-        )
+        stores = (e for e in writes if e.role is Role.KEYED and not places.record_around(e.end))
+        return any(places.path_of(each.node) in paths for each in stores)
 
 
 def _holds(trace: Trace, value: Value, site: Site) -> bool:

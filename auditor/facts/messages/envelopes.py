@@ -14,7 +14,7 @@ from auditor.facts.messages.fields import Fields
 from auditor.facts.messages.request import Request
 from auditor.facts.messages.requests import Requests
 from auditor.facts.negotiation.fallbacks import Fallback
-from auditor.graph import places
+from auditor.graph import assertions, places
 from auditor.graph.places import Node
 from auditor.graph.uses import Role, Site
 from auditor.spec.model.messages import Headers, Meta
@@ -252,7 +252,15 @@ class Envelopes(Topic):
         """Those that belong to no request that we know, and so may complete any."""
         parts = [Part.PRODUCTION, *[Part.TESTS] * self.modules.is_test(request.node)]
         writes = {site.end for part in parts for site in self.names.writes(key, part)}
-        return bool(writes - self._held_keys - request.passed_over)
+        return not all(map(self._is_one_tests_own, writes - self._held_keys - request.passed_over))
+
+    def _is_one_tests_own(self, key: Node) -> bool:
+        """Whether it is written out in a test, which no other code calls."""
+        test = places.function_of(key) if self.modules.is_test(key) else None
+        if not test or test.kind == "fixture":
+            return False
+        is_written_out = bool(places.record_around(key) and assertions.claims_in(test))
+        return is_written_out and not self.graph.invocations(test)
 
     @cached_property
     def _spec_keys(self) -> set[str]:

@@ -36,6 +36,8 @@ class Request(Struct, frozen=True, eq=False):
     """Handed straight to an HTTP library, so that the project cannot complete it later."""
     passed_over: frozenset[Node]
     """The writes of required keys that lie on its way and do not run for it."""
+    modern_header: Node | None
+    """The version that takes it to the modern lane whenever it is sent, whatever its body says."""
 
     def value(self, fields: Fields, key: str) -> Origins:
         return (
@@ -105,6 +107,7 @@ class RequestReader(Topic):
         name = spec.headers.version.lower() if spec.headers else ""
         header = headers.entries.get(name) if headers else None
         is_named = header is not None and stated[header].text in spec.modern_versions
+        sure = header if header and is_named and trace.both(guard, -header.guard) == NEVER else None
         is_routed = headers and spec.headers and spec.headers.method.lower() in headers.entries
         is_named |= bool(is_routed) and header is None and not self._shakes_hands
         has_no_id = "jsonrpc" in body.entries and "id" not in body.entries and not body.opening
@@ -117,6 +120,7 @@ class RequestReader(Topic):
             is_notification=has_no_id or self.words.notifying.occur_in(name),
             is_posted=sending.is_posted,
             passed_over=frozenset(w for w, home in self._homes.items() if home in entered) - met,
+            modern_header=places.value_under(sure.node) if sure else None,
         )  # fmt: skip
 
     def _stated(

@@ -12,7 +12,7 @@ from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.request import Request
 from auditor.facts.messages.requests import Requests
 from auditor.facts.messages.results import Results
-from auditor.graph import assertions, places
+from auditor.graph import assertions, branches, places
 from auditor.graph.places import Function, Node
 from auditor.graph.trace import Trace
 from auditor.graph.uses import Site
@@ -128,28 +128,26 @@ class Handshakes(Topic):
         """Always, or by a default or a caller with no test of the version on the way."""
         offered = request.value(request.params, self.rules.offer)
         if self.spec.modern_versions.isdisjoint(offered.known):
-            return self._modern_header(request)
+            is_meant = self.modules.is_test(request.node) or self.intent.is_meant_to_fail(
+                request.node
+            )
+            return None if is_meant else request.modern_header
         node = places.value_under(request.params.entries[self.rules.offer].node)
         if self._knows_better(request.node):
             return None
         if not offered.only and self.modules.is_test(node):  # one row of several
             return None if self.rules.offer in self.intent.claimed(request.node) else node
-        return node if offered.only or self.lanes.of(node) is None else None
-
-    def _modern_header(self, request: Request) -> Node | None:
-        """It takes the handshake to the modern lane, whatever the body offers."""
-        name = self.spec.headers.version.lower() if self.spec.headers else ""
-        headers, is_test = request.headers, self.modules.is_test(request.node)
-        if not headers or is_test or self.intent.is_meant_to_fail(request.node):
-            return None
-        is_modern = request.value(headers, name).text in self.spec.modern_versions
-        return places.value_under(headers.entries[name].node) if is_modern else None
+        # Callers that pick the version may pick a flag to go with it.
+        is_picked = any(self.graph.is_parameter(test) for test, _ in branches.conditions(node))
+        return node if offered.only or not (is_picked or self.lanes.of(node)) else None
 
     def _knows_better(self, offer: Node) -> bool:
         """A test may offer the revision to see that an older one is agreed on."""
-        return self.modules.is_test(offer) and not self.intent.claimed(offer).isdisjoint(
-            self.spec.legacy.versions
-        )
+        helper = places.function_of(offer) if self.modules.is_test(offer) else None
+        calls = self.graph.linker.callers(helper) if helper else ()
+        modern = [c for c in calls if self.spec.revision in self.graph.values_below(c.arguments)]
+        claims = map(self.intent.claimed, (offer, *modern) if self.modules.is_test(offer) else ())
+        return any(not each.isdisjoint(self.spec.legacy.versions) for each in claims)
 
     def _offers_in_models(self) -> Iterator[Node]:
         for spelling in dict.fromkeys((self.rules.offer, snake_case(self.rules.offer))):
