@@ -57,6 +57,10 @@ def class_declared_with(node: Node) -> Class | None:
     return holder.parent if holder and isinstance(holder.parent, ir.Class) else None
 
 
+def keys_of(record: Node) -> list[Node]:
+    return [each.key for each in record.children() if isinstance(each, ir.Entry)]
+
+
 def keys_written_in(node: Node) -> set[str]:
     return {each.name for each in nav.find(ir.Entry, node)}
 
@@ -144,6 +148,15 @@ def pair_around(node: Node) -> ir.Items | None:
     row = node.parent
     is_listed = row is not None and isinstance(row.parent, ir.Items)
     return row if isinstance(row, ir.Items) and len(row.items) == 2 and is_listed else None
+
+
+def parts_of_row(row: Node | None) -> list[Node]:
+    """What a tuple, a record or an object is made of; of anything else, itself."""
+    is_object = isinstance(row, ir.Call) and name_of(row).lstrip("_")[:1].isupper()
+    if not row or not (is_object or isinstance(row, ir.Items | ir.Record)):
+        return [row] if row else []
+    parts = row.arguments if isinstance(row, ir.Call) else row.children()
+    return [each.value if isinstance(each, ir.Entry) else each for each in parts]
 
 
 def entry_above(node: Node) -> ir.Entry | None:

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
-from itertools import starmap
+from itertools import islice, starmap
 
 from msgspec import Struct
 
@@ -53,7 +53,7 @@ class Requirements(Topic):
 
     def lacks(self, rule: Requirement) -> list[Lack]:
         finders: dict[str, Callable[[Requirement], Iterable[Lack]]] = {
-            "served": self._unserved,
+            "served": lambda rule: list(self._unserved(rule)) or self._never_named(rule),
             "read": self._unread,
             "entry": self._unwritten,
             "heeded": lambda rule: starmap(Lack, self._serving.unheeded(rule)),
@@ -118,6 +118,23 @@ class Requirements(Topic):
                     is_left_to_sdk = self.era.has_modern_sdk and not result.is_enveloped
                     doubt = "an SDK may answer it" * is_left_to_sdk
                     yield Lack(site.node, doubt or self._may_be_derived(rule.needs))
+
+    def _never_named(self, rule: Requirement) -> list[Lack]:
+        """For a server whose results were not followed, but that completes them by hand."""
+        kind, meta = self.spec.result_kind, self.spec.meta
+        if not kind or not meta or not self.names.literals(self.spec.revision):
+            return []
+        if self.names.sites(rule.needs) or self._dispatch.served(rule.needs):
+            return []
+        is_server = (
+            any(each.keyed_value for each in self.names.writes(kind.field))
+            and any(each.is_read for each in self.names.sites(meta.version))
+            and not any(map(self._results.of, rule.when))
+        )
+        served = (site.node for each in rule.when for site in self._dispatch.served(each))
+        modern = (each for each in served if self.lanes.of(each) is not Lane.LEGACY)
+        doubt = "an SDK may answer it" * self.era.has_modern_sdk or self._may_be_derived(rule.needs)
+        return [Lack(each, doubt) for each in islice(modern, is_server)]
 
     def _leading_to(self, sites: Iterable[Site]) -> Iterable[places.Function]:
         """The functions that have them, and those that may call one, be it through a base."""

@@ -134,7 +134,7 @@ class Codes(Topic):
         if candidates and not any(map(wording.states, candidates.values())):
             wording = Wording(near, tuple(far_texts(self.graph, site)), filler)
         rule = next((rule for rule, error in candidates.items() if wording.means(error)), None)
-        rule = rule or self._by_company(site, value)
+        rule = rule or self._by_company(site, value, is_silent=not wording.own_meaning)
         return CodeUse(
             site=site,
             protocol=self.protocols.of(site.node),
@@ -168,8 +168,8 @@ class Codes(Topic):
         is_successor = any(self.graph.origins(key).only in formers for key in keys)
         return "" if is_successor or any(map(wording.touches, current)) else wording.own_meaning
 
-    def _by_company(self, site: Site, value: int) -> str | None:
-        """Several of a draft's numbers in one test, and no others, are that draft's errors."""
+    def _by_company(self, site: Site, value: int, *, is_silent: bool) -> str | None:
+        """A draft's number stands for its error among all the draft's, or among released ones."""
         watched = self.spec.codes.watched
         drafts = {
             former.code: rule
@@ -177,7 +177,12 @@ class Codes(Topic):
             for former in error.was
             if former.is_draft and former.code in watched
         }
-        if site.is_single or value not in drafts or len(drafts) < 2:
+        if value not in drafts or len(drafts) < 2:
             return None
-        company = {each for each in self.graph.origins(site.operand).known if each in watched}
-        return drafts[value] if company == set(drafts) else None
+        table = places.record_around(site.end) if site.role is Role.KEYED else None
+        listed = places.keys_of(table) if table else [site.operand]
+        company = {v for each in listed for v in self.graph.origins(each).known if v in watched}
+        released = {self.spec.errors[rule].code for old, rule in drafts.items() if old != value}
+        successor = self.spec.errors[drafts[value]].code or 0
+        is_left_behind = {value} < company <= {value, *released} and not self.sites(successor)
+        return drafts[value] if company == set(drafts) or (is_silent and is_left_behind) else None

@@ -70,7 +70,8 @@ class Dispatch(Topic):
             return []  # a label, as for a log or an error's text
         row = site.node.parent if not site.is_single and site.role is Role.SENT else None
         row = row or (places.pair_around(site.way[0]) if site.way and site.keyed_value else None)
-        given = call.arguments if call else [site.keyed_value, *(row.children() if row else ())]
+        filed = places.parts_of_row(site.keyed_value)
+        given = call.arguments if call else [*filed, *(row.children() if row else ())]
         values = (
             places.value_under(each.key) if hasattr(each, "key") and call else each
             for each in given

@@ -331,13 +331,17 @@ class Envelopes(Topic):
         return next((site.operand for site in apart), None)
 
     def _may_be_modern(self, write: Site) -> bool:
-        """By its value, or by the company of a key that only the modern revision has."""
+        """By a modern key beside it, by its value, or by a class that sends modern requests."""
         keys = (*self.spec.modern.strings, self.spec.headers.name if self.spec.headers else "")
         signs = (site for key in keys for site in self.names.writes(key) if site.role is Role.KEYED)
         if places.function_of(write.node) in places.functions_of(each.node for each in signs):
             return True
-        known = self.graph.about(write.keyed_value, lambda t, v: t.origins(v, is_far=True).known)
-        return not self.spec.modern_versions.isdisjoint(known)
+        found = self.graph.about(write.keyed_value, lambda t, v: [t.origins(v, is_far=True)])
+        if any(not self.spec.modern_versions.isdisjoint(each.known) for each in found):
+            return True
+        sending = {places.class_of(each.node) for each in self.built if each.is_modern} - {None}
+        is_old = any(each.is_complete and any(each.known) for each in found)
+        return places.class_of(write.node) in sending and not (is_old or self.lanes.of(write.node))
 
     def _is_stamped_by_hand(self, write: Site) -> bool:
         """Not a label for the key, and not the `meta=` that an SDK is given and completes."""

@@ -46,7 +46,7 @@ class MetaKeys(Topic):
         """Where the keys that are written into the metadata, or read from it, are spelled."""
         for site in self.names.keys(meta.field):
             yield from self.graph.about(site.keyed_value, _keys)
-        for key in (each for each in meta.required if not self.names.sites(each)):
+        for key in (each for each in meta.keys if not self.names.sites(each)):
             for literal in self.names.literals(key.removeprefix(meta.prefix)):
                 if any(self._is_read_from(meta, site) for site in self.graph.uses(literal)):
                     yield literal

@@ -14,7 +14,7 @@ from auditor.facts.messages.dispatch import Dispatch
 from auditor.facts.messages.results import Result, Results
 from auditor.graph import places
 from auditor.graph.places import Node
-from auditor.graph.uses import Site
+from auditor.graph.uses import Role, Site
 from auditor.graph.values import Focus
 from auditor.workspace.modules import Part
 
@@ -75,13 +75,25 @@ class Shortfalls(Topic):
     @property
     def doubts(self) -> list[Doubt]:
         blamed = {each.node for each in self.lacking}
-        return [d for d in (*self._results.doubts, *self._doubts) if d.node not in blamed]
+        found = [d for d in (*self._results.doubts, *self._doubts) if d.node not in blamed]
+        return found or list(islice(self._unfollowed(), 0 if blamed else 1))
+
+    def _unfollowed(self) -> Iterator[Doubt]:
+        """Where a server of the revision picks a method by hand, and no result of it was found."""
+        methods = self.spec.results
+        own = (each for each in self._results.all if each.method in self.spec.modern.strings)
+        is_by_hand = not self.era.has_modern_sdk and any(own)
+        for method in (each for each in methods if is_by_hand and not self._results.of(each)):
+            served = (each for each in self._dispatch.served(method) if each.is_single)
+            for site in (s for s in served if self.lanes.of(s.node) is not Lane.LEGACY):
+                subject = f"Whether the result of `{method}` has all its fields"
+                yield Doubt(site.node, subject, "it could not be followed from here")
 
     def _never_written(self) -> Iterator[Shortfall]:
         """However a server builds its results, it must name their fields somewhere."""
         for method in () if self.era.has_modern_sdk else self.spec.modern.strings:
             rules = self.spec.results.get(method)
-            if not rules or not self.names.writes(rules.mark):
+            if not rules or not any(s.role is Role.KEYED for s in self.names.writes(rules.mark)):
                 continue
             missing = [name for name in rules.required if not self._is_named(name)]
             own = (s for s in self._dispatch.served(method) if s.is_single or not s.is_read)

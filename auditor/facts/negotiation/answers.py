@@ -87,7 +87,10 @@ class Answer(Struct, frozen=True, eq=False):
 
 def is_code_test(atom: Atom) -> bool:
     text = str(atom.constant)
-    return text.removeprefix("-").isdecimal() and -abs(int(text[:9])) in JSON_RPC_ERRORS
+    if not text.removeprefix("-").isdecimal():
+        return False
+    is_named = atom.subject is not None and atom.subject.name == "code" and text[0] == "-"
+    return is_named or -abs(int(text[:9])) in JSON_RPC_ERRORS
 
 
 def is_thrown(symbol: Symbol) -> bool:

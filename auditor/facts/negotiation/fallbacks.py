@@ -193,18 +193,23 @@ class Fallbacks(Topic):
             yield from filter(None, [found])
 
     def _concluding_legacy(self, trace: Trace, handshakes: Sequence[Step]) -> Guard:
-        """Where it gives that era's name or version, or a part of the handshake's answer."""
+        """Where it gives that era's name or version, or a part of the handshake's answer.
+
+        Or, if it gives the revision on some ways, a version that it has been told.
+        """
         named = (*self.spec.legacy.words, *self.spec.legacy.versions)
         answers = {each.call.result for each in handshakes}
+        options = [
+            (trace.both(g, o), v) for g, value in trace.results for o, v in trace.options(value)
+        ]
+        gives_revision = any(getattr(v, "value", None) == self.spec.revision for _, v in options)
 
         def is_legacy(value: Value) -> bool:
             parts = [each for _, each in getattr(value, "members", ())] or [value]
             is_named = any(getattr(each, "value", None) in named for each in parts)
-            return is_named or not answers.isdisjoint(provenance(value))
+            is_told = gives_revision and getattr(value, "name", "") == self._rules.offer
+            return is_named or is_told or not answers.isdisjoint(provenance(value))
 
-        options = (
-            (trace.both(g, o), v) for g, value in trace.results for o, v in trace.options(value)
-        )
         return trace.guards.either(guard for guard, value in options if is_legacy(value))
 
     def _answer(self, trace: Trace, probes: Sequence[Step], until: int) -> Answer:

@@ -202,7 +202,7 @@ class Features(Topic):
         stamping = places.functions_of(each.node for each in request.meta.entries.values())
         # A dual transport stamps by a state of its own, which the handshake comes before.
         is_by_transport = self.era.name == "dual" and any(f is not own for f in stamping)
-        is_opening = feature.is_legacy_lane and (is_by_transport or request.modern_header)
+        is_opening = feature.is_legacy_lane and (is_by_transport or not stamping)
         if all(each.is_modern for each in ways) and not is_opening:
             return Lane.MODERN
         is_bridged = self.era.name == "dual" and request.body.entries and not request.params.opening

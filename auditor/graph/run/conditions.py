@@ -148,6 +148,10 @@ class Conditions(Records):
                 self._is_local_predicate(left) and self.settle(left) is not left
             ):
                 return self.compare(self.settle(left), relation, right, node)
+            case Symbol(node=ir.Name()), Constant(value=None) if getattr(
+                self.constant_behind(left), "value", None
+            ):
+                return NEVER
             case Symbol(), _:
                 return self.test(left, relation, right, node)
             case _, Symbol() if relation in _MIRRORED:

@@ -37,3 +37,20 @@ def test_a_key_that_a_loop_puts_together_is_left_to_be_fixed_by_hand(project):
     """
     findings = project.write({"app.py": source}).findings("unknown-meta-key")
     assert [(each.place.line, each.fixable) for each in findings] == [(3, False), (6, True)]
+
+
+def test_a_result_that_cannot_be_followed_is_undecided(project):
+    source = """
+        def answer(request, backend):
+            if request["method"] == "server/discover":
+                return {
+                    "resultType": "complete", "supportedVersions": ["2026-07-28"],
+                    "capabilities": {}, "ttlMs": 0, "cacheScope": "public",
+                }
+            if request["method"] == "tools/list":
+                return backend.catalogue()
+    """
+    project.write({"pyproject.toml": "", "mcp_server.py": source})
+    [note] = project.findings("missing-result-field")
+    assert note.place.line == 7
+    assert "`tools/list` has all its fields could not be decided" in note.message
