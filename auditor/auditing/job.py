@@ -68,9 +68,8 @@ class Job:
     def modules(self) -> Modules:
         """The same whichever jobs ran before, or were spared by the cache."""
         _ = self._documents(), self.inventory.manifest.problems  # opens all that is read on demand
-        modules = Modules(self.inventory, self._trees, ())
-        modules.is_spoken = holds_any(self._searched, self.choice.chosen[0].signs)
-        return modules
+        is_spoken = holds_any(self._searched, self.choice.chosen[0].signs)
+        return Modules(self.inventory, self._trees, is_spoken=is_spoken)
 
     @property
     def _searched(self) -> list[Source]:

@@ -21,6 +21,7 @@ from auditor.graph.uses import Follower, Role, Site
 from auditor.graph.values import Constant, Focus, Value
 from auditor.syntax import ir
 from auditor.syntax import navigation as nav
+from auditor.workspace.module import Module
 from auditor.workspace.modules import Modules, Part
 
 T = TypeVar("T")
@@ -184,8 +185,14 @@ class Graph:
             if not lookup.is_attribute and not nav.is_written(lookup)
         ]
 
-    def given_to(self, kind: ir.Class | None) -> list[ir.Syntax]:
-        """The arguments of the calls of a class."""
+    @memoized(set())
+    def first_numbers(self, module: Module, name: str) -> set[int]:
+        """Those that the file's calls by that name are given first."""
+        calls = filter(None, map(places.call_of, module.names.get(name, ())))
+        given = (self.origins(each).only for call in calls for each in call.arguments[:1])
+        return {each for each in given if isinstance(each, int)}
+
+    def constructor_arguments(self, kind: ir.Class | None) -> list[ir.Syntax]:
         calls = map(places.call_of, self.linker.references(kind) if kind else ())
         return [each for call in calls if call for each in call.arguments]
 
@@ -225,7 +232,7 @@ class Graph:
         return any(isinstance(each, ir.Parameter) for each in self.linker.definitions(node))
 
     def is_given(self, node: ir.Syntax) -> bool:
-        """Whether it is a parameter, or reads a field that whoever makes the object must fill."""
+        """Whether it declares a parameter, or reads a field that has no value of its own."""
         fields = (e for e in self.linker.definitions(node) if isinstance(e, ir.Bind))
         return getattr(node, "kind", "") == "plain" or any(not each.value for each in fields)
 

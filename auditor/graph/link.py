@@ -119,7 +119,7 @@ class Linker:
         match whole:
             case ir.Items(items=items) if key is None:
                 spread = (self._contents(e.value, None) for e in items if isinstance(e, ir.Spread))
-                return (*items, *(each for found in spread for each in found))
+                return tuple(dict.fromkeys((*items, *(e for found in spread for e in found))))
             case ir.Record(entries=entries):
                 pairs = (each for each in entries if isinstance(each, ir.Entry))
                 return tuple(each.value for each in pairs if key in (None, each.name))
@@ -130,7 +130,7 @@ class Linker:
             case _:
                 sources = self.definitions(whole)
         nodes = (each for each in sources if isinstance(each, ir.Syntax))
-        return tuple(found for each in nodes for found in self._contents(each, key))
+        return tuple(dict.fromkeys(found for e in nodes for found in self._contents(e, key)))
 
     def typed(self, definitions: Definitions) -> tuple[Owner, ...]:
         found: list[Owner] = []
@@ -168,6 +168,15 @@ class Linker:
         """The class, and those of the project that it descends from."""
         own = (each for each in self.bases(kind) if isinstance(each, ir.Class))
         return tuple(dict.fromkeys([kind, *(each for base in own for each in self.lineage(base))]))
+
+    def parameters_of(self, model: ir.Class) -> list[ir.Bind]:
+        """Its declared fields, in the order in which a call fills them.
+
+        One with a default comes before one without only where it must be given by name.
+        """
+        declared = (each for base in self.lineage(model)[::-1] for each in base.body)
+        fields = {f.name: f for f in declared if isinstance(f, ir.Bind) and f.annotation}
+        return sorted(fields.values(), key=lambda each: bool(each.value))
 
     def outside_bases(self, kind: ir.Class) -> list[str]:
         """The names of the bases that the project does not define."""

@@ -156,7 +156,7 @@ def parts_of_row(row: Node | None) -> list[Node]:
     if not row or not (is_object or isinstance(row, ir.Items | ir.Record)):
         return [row] if row else []
     parts = row.arguments if isinstance(row, ir.Call) else row.children()
-    return [each.value if isinstance(each, ir.Entry) else each for each in parts]
+    return list(map(nav.without_label, parts))
 
 
 def entry_above(node: Node) -> ir.Entry | None:
@@ -217,8 +217,9 @@ def list_around(site: Site) -> Node:
 
 
 def is_compared_in_scope(node: Node) -> bool:
-    """It, or what it is assigned from, under its name."""
-    operands = (each for test in comparisons_in(scope_of(node)) for each in test.operands)
+    """It, or what it is assigned from, under its name, and with more than none."""
+    tests = (e for e in comparisons_in(scope_of(node)) if not any(map(_is_none, e.operands)))
+    operands = (each for test in tests for each in test.operands)
     binds = (each for each in nav.find(ir.Bind, scope_of(node)) if each.name == name_of(node))
     names = {name_of(node), *(name_of(each.value) for each in binds)} - {""}
     return not names.isdisjoint(map(name_of, operands))
@@ -303,13 +304,13 @@ def tests_for_nothing(scope: Scope) -> bool:
     """Whether it asks if some value is none, or empty."""
     return any(
         getattr(each, "operator", "") == "not"
-        or (
-            isinstance(each, ir.Literal)
-            and each.value is None
-            and isinstance(each.parent, ir.Compare)
-        )
+        or (_is_none(each) and isinstance(each.parent, ir.Compare))
         for each in nav.within(scope)
     )
+
+
+def _is_none(node: Node) -> bool:
+    return isinstance(node, ir.Literal) and node.value is None
 
 
 def comprehension_around(test: Node) -> Node | None:

@@ -50,10 +50,10 @@ class Referrers(Linker):
 
     def given_for(self, field: ir.Bind) -> list[ir.Syntax]:
         """What all the calls of a model pass for a field that has no default; or else nothing."""
-        kind = field.parent
+        kind = field.parent if field.annotation else None
         if not isinstance(kind, ir.Class) or kind.bases or self.constructor(kind):
             return []
-        at = [each for each in kind.body if isinstance(each, ir.Bind)].index(field)
+        at = [each.name for each in self.parameters_of(kind)].index(field.name)
         calls = (each.parent for each in self._names_of(kind) if nav.is_callee(each))
         given = [nav.argument_of(e, at, field.name) for e in calls if isinstance(e, ir.Call)]
         return list(filter(None, given)) if all(given) else []

@@ -64,7 +64,7 @@ class Registries(Referrers):
         if isinstance(taker.parent, ir.Function) and taker in taker.parent.decorators:
             yield taker, taker.parent
         elif isinstance(taker, ir.Call):
-            given = (each.value if isinstance(each, ir.Entry) else each for each in taker.arguments)
+            given = map(nav.without_label, taker.arguments)
             found = (each for value in given for each in (value, *self.definitions(value)))
             yield from ((taker, each) for each in found if isinstance(each, ir.Function))
 

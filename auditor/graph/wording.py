@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from auditor.graph import Graph, branches, places
 from auditor.graph.trace import Trace
@@ -66,7 +66,7 @@ def class_of_code(graph: Graph, origin: ir.Syntax) -> ir.Class | None:
 def _messages_of(graph: Graph, error: ir.Class) -> Iterator[str]:
     """The sentences among its fields and its arguments."""
     values = (each.value for each in places.fields_of(error) if each.value)
-    texts = _stated(graph, [*values, *graph.given_to(error)[:_LONGEST_ROW]])
+    texts = _stated(graph, [*values, *graph.constructor_arguments(error)[:_LONGEST_ROW]])
     return (each for each in texts if " " in each)
 
 
@@ -80,20 +80,19 @@ def _messages_in(graph: Graph, row: ir.Syntax | None) -> Iterator[str]:
 
 def _has_one_code(graph: Graph, values: Iterable[ir.Syntax | None]) -> bool:
     numbers = (graph.origins(each).only for each in values)
-    return sum(isinstance(each, int) and each < 0 for each in numbers) == 1
+    codes = (each for each in numbers if isinstance(each, int) and each < 0)
+    return len(list(islice(codes, 2))) == 1
 
 
 def _takes_other_codes(call: ir.Call, graph: Graph) -> bool:
     """Then its name says nothing of this one."""
-    named = graph.modules.of(call).names.get(ir.name_of(call), ())
-    given = (each for other in map(places.call_of, named) if other for each in other.arguments[:1])
-    return len({n for each in given if isinstance(n := graph.origins(each).only, int)}) > 1
+    return len(graph.first_numbers(graph.modules.of(call), ir.name_of(call))) > 1
 
 
 def name_of_row(graph: Graph, site: Site) -> str:
     """The key or the name that is given to the call which it is the one code of."""
     call = places.call_taking(site.operand)
-    if not call or not _has_one_code(graph, map(_value_of, call.arguments)):
+    if not call or not _has_one_code(graph, map(nav.without_label, call.arguments)):
         return ""
     whole = _begun_by(call) or call
     return graph.key_above(whole) or ir.name_of(places.holder_of(whole))
@@ -188,12 +187,8 @@ def _of_model(graph: Graph, model: ir.Class) -> Iterator[str]:
 
 def _stated(graph: Graph, parts: Iterable[ir.Syntax]) -> Iterator[str]:
     """The message and the data's keys, but not how an id or a detail is fetched."""
-    for node in map(_value_of, parts):
+    for node in map(nav.without_label, parts):
         yield from () if isinstance(node, ir.Items) else graph.about(node, _said)
-
-
-def _value_of(part: ir.Syntax) -> ir.Syntax:
-    return part.value if isinstance(part, ir.Entry) else part
 
 
 def _said(trace: Trace, value: Value) -> Iterator[str]:

@@ -123,6 +123,7 @@ class Record(Node):
 
 class Items(Node):
     items: list[Syntax]
+    is_sorted: bool = False
 
     def children(self) -> Sequence[Syntax]:
         return self.items

@@ -147,6 +147,11 @@ def arguments_of(call: ir.Call, function: ir.Function) -> dict[ir.Parameter, ir.
     return given | {each: named[each.name] for each in explicit if each.name in named}
 
 
+def without_label(part: ir.Syntax) -> ir.Syntax:
+    """The value of an entry or a named argument; of anything else, itself."""
+    return part.value if isinstance(part, ir.Entry) else part
+
+
 def argument_of(call: ir.Call, position: int, name: str) -> ir.Syntax | None:
     unnamed = takewhile(lambda each: not isinstance(each, ir.Entry | ir.Spread), call.arguments)
     named = (e.value for e in call.arguments if isinstance(e, ir.Entry) and e.name == name)

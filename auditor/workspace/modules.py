@@ -10,7 +10,7 @@ from posixpath import basename, dirname
 
 from auditor.base.errors import UnreadableError
 from auditor.base.memo import memoized
-from auditor.base.source import Source, WordIndex, holds_any
+from auditor.base.source import Source, WordIndex
 from auditor.syntax import ir
 from auditor.syntax.navigation import ancestry, path_of
 from auditor.workspace.inventory import Inventory
@@ -31,15 +31,16 @@ class Modules:
         self,
         inventory: Inventory,
         trees: Trees,
-        signs: Iterable[str],
         documents: Iterable[Source] = (),
+        *,
+        is_spoken: bool,
     ) -> None:
-        """Where no file has one of the `signs`, no string can be the protocol's."""
+        """Unless the protocol `is_spoken`, no string can be one of its own."""
         self.inventory = inventory
         self.sources = inventory.sources | {each.path: each for each in documents}
         self.problems = dict(inventory.problems)
         """The files that a question needed and that could not be read."""
-        self.is_spoken = holds_any((*inventory.manifests.values(), *self.sources.values()), signs)
+        self.is_spoken = is_spoken
         self._parts = {
             Part.PRODUCTION: [s for s in self.sources.values() if s.path not in inventory.tests],
             Part.TESTS: [s for s in self.sources.values() if s.path in inventory.tests],
@@ -56,8 +57,7 @@ class Modules:
 
     def beside(self, documents: Iterable[Source]) -> "Modules":
         """As another protocol, which is spoken, sees the files. None is parsed or linked twice."""
-        other = Modules(self.inventory, self._trees, (), documents)
-        other.is_spoken = True
+        other = Modules(self.inventory, self._trees, documents, is_spoken=True)
         other._loaded, other._failed = self._loaded, self._failed
         return other
 

@@ -127,6 +127,7 @@ class Lanes(VersionTests):
             users = filterfalse(places.is_annotation, self._graph.linker.references(definition))
             return agreed(self._lane(each, callers_up) for each in users)
         sites = self._graph.invoking(definition)
-        others = set(self._graph.invocations(definition)).difference(e.operand for e in sites)
+        operands = {each.operand for each in sites}
+        others = (each for each in self._graph.invocations(definition) if each not in operands)
         named = (self._on_way(each) or self._lane(each.operand, callers_up) for each in sites)
         return agreed(chain(named, (self._lane(each, callers_up) for each in others)))

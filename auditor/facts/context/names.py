@@ -62,7 +62,7 @@ class Names:
         table = site.container if site.role is Role.KEYED else None
         others += self._graph.keys_into(table) if table else ()
         if (member := site.origin_name) and getattr(member.parent, "is_enum", False):
-            others += self._graph.given_to(places.class_of(member))
+            others += self._graph.constructor_arguments(places.class_of(member))
         names = [self._graph.key_above(site.end), *map(places.name_of, (*site.trail, *others))]
         return names + [name for each in others for name in self._graph.names_behind(each)]
 

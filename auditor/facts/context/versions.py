@@ -97,10 +97,13 @@ class VersionTests:
         return [meta.version, meta.field, *named] if meta else []
 
     @cached_property
+    def _outcomes(self) -> list[Site]:
+        return [use for site in self.tests for use in self._graph.uses(site.consumer)]
+
+    @cached_property
     def _holders(self) -> list[Node]:
         """The flags and predicates that the outcome of such a test passes through."""
-        outcomes = (use for site in self.tests for use in self._graph.uses(site.consumer))
-        return [holder for use in outcomes for holder in use.trail]
+        return [holder for use in self._outcomes for holder in use.trail]
 
     @cached_property
     def focus(self) -> Focus:
@@ -116,8 +119,7 @@ class VersionTests:
         leads = self.focus.leads
         files = {self._graph.modules.of(each) for each in leads}
         stores = (s for file in files for s in file.stores if places.function_of(s) in leads)
-        outcomes = (use for site in self.tests for use in self._graph.uses(site.consumer))
-        passed = (places.name_of(use.inside) for use in outcomes if use.role is not Role.SENT)
+        passed = (places.name_of(use.inside) for use in self._outcomes if use.role is not Role.SENT)
         calls = (places.call_taking(each.operand) for each in self.tests if each.inside)
         made = (places.holder_of(each) for each in calls if each and not places.function_of(each))
         return {*map(places.name_of, (*self._holders, *stores, *leads, *made)), *passed} - {""}

@@ -46,13 +46,15 @@ class HeaderHandling(Topic):
                     yield from self._omission(site, needed, is_final=is_final)
 
     def dropped_by_proxy(self) -> Iterator[Omission]:
-        needed = [self.rules.method, self.rules.name]
         for site in self._roles.relayed if self.era.can_be_modern else ():
             near = {each.path for each in self._roles.files_around(site.node)}
-            writes = (each for name in needed for each in self.names.writes(name))
-            is_added = any(places.path_of(each.node) in near and each.is_single for each in writes)
-            if not is_added and self.lanes.of(site.node) is not Lane.LEGACY:
+            names = (self.rules.method, self.rules.name)
+            needed = [each for each in names if near.isdisjoint(self._files_setting(each))]
+            if needed and self.lanes.of(site.node) is not Lane.LEGACY:
                 yield from self._omission(site, needed)
+
+    def _files_setting(self, name: str) -> Iterator[str]:
+        return (places.path_of(each.node) for each in self.names.writes(name) if each.is_single)
 
     def compared_while_wrapped(self, name: str) -> Iterator[Node]:
         found: list[Node] = []

@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
-from itertools import islice, starmap
+from itertools import starmap
 
 from msgspec import Struct
 
@@ -116,8 +116,7 @@ class Requirements(Topic):
                 if is_apart and server.isdisjoint(self._leading_to(serving)):
                     reported.add(places.path_of(site.node))
                     is_left_to_sdk = self.era.has_modern_sdk and not result.is_enveloped
-                    doubt = "an SDK may answer it" * is_left_to_sdk
-                    yield Lack(site.node, doubt or self._may_be_derived(rule.needs))
+                    yield Lack(site.node, self._doubt(rule.needs, may_be_sdks=is_left_to_sdk))
 
     def _never_named(self, rule: Requirement) -> list[Lack]:
         """For a server whose results were not followed, but that completes them by hand."""
@@ -133,8 +132,9 @@ class Requirements(Topic):
         )
         served = (site.node for each in rule.when for site in self._dispatch.served(each))
         modern = (each for each in served if self.lanes.of(each) is not Lane.LEGACY)
-        doubt = "an SDK may answer it" * self.era.has_modern_sdk or self._may_be_derived(rule.needs)
-        return [Lack(each, doubt) for each in islice(modern, is_server)]
+        if not is_server or not (first := next(modern, None)):
+            return []
+        return [Lack(first, self._doubt(rule.needs, may_be_sdks=self.era.has_modern_sdk))]
 
     def _leading_to(self, sites: Iterable[Site]) -> Iterable[places.Function]:
         """The functions that have them, and those that may call one, be it through a base."""
@@ -149,8 +149,10 @@ class Requirements(Topic):
             [*functions, *places.functions_of(filter(places.call_of, named))], 1
         )
 
-    def _may_be_derived(self, method: str) -> str:
-        """A doubt, where a function that makes its result is filed under a computed key."""
+    def _doubt(self, method: str, *, may_be_sdks: bool) -> str:
+        """Why the method may be served though it is never named, or ""."""
+        if may_be_sdks:
+            return "an SDK may answer it"
         made = self._results.marked(method, Part.PRODUCTION) if method in self.spec.results else ()
         is_filed = any(map(self.graph.linker.lookups_for, places.functions_of(made)))
         return "its name may be put together where a handler is registered" * is_filed

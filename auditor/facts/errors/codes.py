@@ -150,13 +150,13 @@ class Codes(Topic):
         yield from sorted(data.intersection(options_beside(site)))
         if errors and site.role is Role.SENT and site.trail:
             passed = [text for _, texts in passed_texts(self.graph, site) for text in texts]
-            stated = (e for e in errors if passed and all(says(text, e.words) for text in passed))
-            yield from passed[: any(stated)]
+            if any(all(says(text, each.words) for text in passed) for each in errors):
+                yield from passed[:1]
         kind = class_of_code(self.graph, origin)
         holders = (places.name_of(kind), name_of_row(self.graph, site) if errors else "")
         yield from (name for name in holders if any(says(name, each.words) for each in errors))
         if kind:
-            given = map(places.name_of, self.graph.given_to(kind))
+            given = map(places.name_of, self.graph.constructor_arguments(kind))
             yield from sorted(data.intersection(given))
 
     def _own_meaning(self, site: Site, wording: Wording, value: int) -> str:

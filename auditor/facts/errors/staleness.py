@@ -53,7 +53,7 @@ class Staleness(Topic):
         return [use for use in uses or [code.definition] if use.protocol in (self.spec.title, None)]
 
     def is_legacy_only(self, uses: Sequence[CodeUse]) -> bool:
-        """Where no older revision is named, what other versions get is right only if it was."""
+        """Whether only older peers get it. If none is named, it must mean their error."""
         is_served = self.era.name == "dual" or (self.era.modern and all(use.rule for use in uses))
         return bool(is_served) and all(self.lane(use) is Lane.LEGACY for use in uses)
 

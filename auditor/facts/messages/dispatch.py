@@ -38,7 +38,7 @@ class Dispatch(Topic):
 
     @cached_property
     def _named(self) -> dict[str, list[Function]]:
-        """The methods of classes that are picked by the request's method, by that."""
+        """For each method, the functions that are named after it and fetched by that name."""
         found, starts = defaultdict(list), set()
         is_possible = any(map(self.modules.holding, self.graph.library.reflecting))
         for method in sorted(self._methods, key=lambda m: ("/" not in m, m)) if is_possible else ():

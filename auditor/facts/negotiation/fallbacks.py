@@ -154,9 +154,8 @@ class Fallbacks(Topic):
         def matters(atom: Atom) -> bool:
             return any_answer.outcome(atom) is not None
 
-        watched = frozenset(
-            (*self._steps.probes, *self._steps.handshakes, *self._steps.plain, *nodes, *reads)
-        )
+        sent = (*self._steps.probes, *self._steps.handshakes, *self._steps.plain_requests)
+        watched = frozenset((*sent, *nodes, *reads))
         return Focus(
             frozenset((*spec.methods, rules.handshake, *codes)),
             watched,
@@ -289,7 +288,7 @@ class Fallbacks(Topic):
 
     def _on_success(self, trace: Trace, success: Answer, probe: Step) -> Iterator[Node]:
         refused = [replace(success, code=each) for each in self._rules.legacy_answers]
-        for each in self._steps.others(trace):
+        for each in self._steps.plain_steps(trace):
             guard = trace.both(each.guard, probe.guard)
             is_reached = time_of(each) > time_of(probe) and trace.given(guard, success) != NEVER
             if is_reached and all(trace.given(guard, answer) == NEVER for answer in refused):

@@ -94,15 +94,14 @@ class Steps(Topic):
         return Lane.LEGACY in map(self.lanes.of_name, (name, *modes))
 
     @cached_property
-    def plain(self) -> list[Node]:
+    def plain_requests(self) -> list[Node]:
         """The requests that are not modern by themselves, in the functions above a probe."""
         nodes = (each.node for each in self._requests.of(*self.spec.methods) if not each.is_modern)
         return [each for each in nodes if places.function_of(each) in self.above_probes]
 
-    def others(self, trace: Trace) -> list[Step]:
-        return (
-            [step for _, step in self._sent(trace) if step.node in self.plain] if self.plain else []
-        )
+    def plain_steps(self, trace: Trace) -> list[Step]:
+        sent = self._sent(trace) if self.plain_requests else ()
+        return [step for _, step in sent if step.node in self.plain_requests]
 
     def _sent(self, trace: Trace) -> Iterator[tuple[object, Step]]:
         """Each with its method."""

@@ -219,13 +219,11 @@ class Calls(Elsewhere):
         self, instance: Record, kind: ir.Class, arguments: tuple[Value, ...], named: Record | None
     ) -> None:
         """A class with no constructor of its own is a model: a record of its fields."""
-        declared = (each for base in self.linker.lineage(kind)[::-1] for each in base.body)
-        fields = {f.name: f for f in declared if isinstance(f, ir.Bind) and f.annotation}
         given = self.shape(named).entries if named else {}
         if set(self.linker.outside_bases(kind)) - set(self.library.plain_bases):
             self.write(instance, None, self.unknown(kind, *arguments), kind)
-        # A field with a default comes before one without only where it must be given by name.
-        for at, (name, field) in enumerate(sorted(fields.items(), key=lambda f: bool(f[1].value))):
+        for at, field in enumerate(self.linker.parameters_of(kind)):
+            name = field.name
             alias = self.settle(self.value_at(field.alias)) if field.alias else None
             alias = alias or self._derived_key(kind, self.constant(field.target, name))
             passed = [

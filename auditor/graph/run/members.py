@@ -48,8 +48,17 @@ class Members(Calls):
                 self._extend(found, self.evaluate(part.value))
             else:
                 found.members.append((ALWAYS, self.evaluate(part)))
+        if node.is_sorted:
+            found.members = self._sorted(found.members) or found.members
         found.is_marked |= any(each.is_marked for _, each in found.members)
         return found
+
+    def _sorted(self, members: Options) -> Options:
+        """Empty unless all are known texts."""
+        known = [(guard, self.glance(each)) for guard, each in members]
+        texts = {each: getattr(each, "value", None) for _, each in known}
+        is_known = all(isinstance(each, str) for each in texts.values())
+        return sorted(known, key=lambda pair: str(texts[pair[1]])) if is_known else []
 
     def _extend(self, items: Items, more: Value) -> None:
         known = self.members(more)
@@ -82,6 +91,8 @@ class Members(Calls):
     def _picked(self, call: Event) -> Value | None:
         """The first, least or greatest of known members, or else the default."""
         pick = self.library.choosing[ir.name_of(call.node)]
+        if call.named:  # such as another order
+            return None
         if pick != "first" and len(call.arguments) == 2:
             one, other = map(self.glance, call.arguments)
             if not any(isinstance(getattr(each, "value", None), str) for each in (one, other)):
@@ -91,11 +102,9 @@ class Members(Calls):
         if not call.arguments or (members := self.members(call.arguments[0])) is None:
             return None
         if pick != "first":
-            members = [(guard, self.glance(each)) for guard, each in members]
-            texts = {each: getattr(each, "value", None) for _, each in members}
-            if call.named or not all(isinstance(each, str) for each in texts.values()):
+            if not (ordered := self._sorted(members)):
                 return self.member_of(call.arguments[0], call.node) if members else None
-            members.sort(key=lambda pair: str(texts[pair[1]]), reverse=pick == "greatest")
+            members = ordered[::-1] if pick == "greatest" else ordered
         default = call.arguments[1:] or [Constant(call.node, None)]
         options, rest = [], ALWAYS
         for guard, each in (*members, (ALWAYS, default[0])):

@@ -15,6 +15,7 @@ from auditor.base.source import Source
 from auditor.base.version import VERSION
 
 _SUFFIX = ".tree"
+"""Of every entry, so that those of earlier releases are pruned too."""
 _LOWERING = (
     *("base/*.py", "syntax/*.py", "languages/sources.py", "languages/data/*.py"),
     *("languages/*/walker/*.py", "languages/*/s*.py", "workspace/parsing/lowering.py"),

@@ -134,9 +134,9 @@ def _function(call: ir.Call, name: str) -> ir.Syntax:
         case _, [value] if name in _FUNCTIONS:
             return ir.Operation(start, end, _FUNCTIONS[name], [value], name)
         case _, [ir.Items(items=items)] if name in _COLLECTIONS:
-            return ir.Items(start, end, items)
+            return ir.Items(start, end, items, name == "sorted")
         case _, [value] if name in _COLLECTIONS:
-            return ir.Items(start, end, [ir.Spread(start, end, value)])
+            return ir.Items(start, end, [ir.Spread(start, end, value)], name == "sorted")
     return call
 
 
