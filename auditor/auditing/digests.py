@@ -4,9 +4,11 @@ import os
 from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import sha256
+from itertools import islice, starmap
+from typing import TypeVar
 
-import msgspec
-from msgspec import Struct
+from msgspec import DecodeError, Struct
+from msgspec.msgpack import decode, encode
 
 from auditor.auditing.suppressions import Suppression
 from auditor.base.finding import Finding
@@ -15,6 +17,8 @@ from auditor.spec.loader import SHIPPED_FOLDER
 from auditor.workspace.contents import Contents
 from auditor.workspace.discovery.files import FileSet
 from auditor.workspace.parsing.cache import Cache, code_digest
+
+T = TypeVar("T")
 
 _CODE = code_digest("**/*.py")
 """Taken on import, since a process that outlives an upgrade still runs the old code."""
@@ -39,10 +43,19 @@ class Digest(Struct, frozen=True):
     speaks: bool
 
 
+class _Link(Struct):
+    """The checksums of files that may have steered a job. Which those are shows only in a run.
+
+    A job depends on all that were read before it, so each link adds to an earlier one.
+    """
+
+    earlier: bytes
+    consulted: dict[bytes, bytes]
+
+
 class _Kept(Struct):
     digest: Digest
-    consulted: dict[bytes, bytes]
-    """The checksum of each file that may have steered it. Which those are shows only in a run."""
+    link: bytes
 
 
 class Digests:
@@ -53,26 +66,48 @@ class Digests:
 
     def __init__(self, cache: Cache, files: FileSet, common: bytes) -> None:
         self._cache, self._files, self._common = cache, files, common
+        self._latest, self._linked = b"", 0
+        self._current = {b""}
+        self._outdated: set[bytes] = set()
+        """The links whose files are as they were, and the others."""
 
     def get(self, inputs: bytes) -> Digest | None:
-        try:
-            kept = msgspec.msgpack.decode(self._cache.get(self._common + inputs) or b"", type=_Kept)
-        except msgspec.DecodeError:
-            return None
-        is_current = all(
-            self._is_as(os.fsdecode(path), old) for path, old in kept.consulted.items()
-        )
-        return kept.digest if is_current else None
+        kept = self._load(self._common + inputs, _Kept)
+        return kept.digest if kept and self._is_current(kept.link) else None
 
     def put(self, inputs: bytes, digest: Digest) -> None:
-        consulted = {os.fsencode(path): each for path, each in self._files.consulted.items()}
+        consulted = self._files.consulted
+        if not all(consulted.values()):
+            return  # one has changed during the run
+        if fresh := list(islice(consulted.items(), self._linked, None)):
+            link = encode(_Link(self._latest, {os.fsencode(path): each for path, each in fresh}))
+            self._latest, self._linked = sha256(link).digest(), len(consulted)
+            self._cache.put(self._latest, link)
         with suppress(UnicodeError):  # from a file's name that is no text
-            self._cache.put(self._common + inputs, msgspec.msgpack.encode(_Kept(digest, consulted)))
+            self._cache.put(self._common + inputs, encode(_Kept(digest, self._latest)))
 
-    def _is_as(self, path: str, checksum: bytes) -> bool:
-        if path not in self._files.consulted:
+    def _load(self, key: bytes, kind: type[T]) -> T | None:
+        try:
+            return decode(self._cache.get(key) or b"", type=kind)
+        except DecodeError:
+            return None
+
+    def _is_current(self, key: bytes) -> bool:
+        chain = []
+        while key not in self._current:
+            link = None if key in self._outdated else self._load(key, _Link)
+            chain.append(key)
+            if not link or not all(starmap(self._is_as, link.consulted.items())):
+                self._outdated.update(chain)
+                return False
+            key = link.earlier
+        self._current.update(chain)
+        return True
+
+    def _is_as(self, name: bytes, checksum: bytes) -> bool:
+        if (path := os.fsdecode(name)) not in self._files.consulted:
             self._files.read(path)
-        return bool(checksum) and self._files.consulted.get(path) == checksum
+        return self._files.consulted.get(path) == checksum
 
 
 def layout_of(files: FileSet) -> bytes:

@@ -30,6 +30,8 @@ from auditor.workspace.settings import Settings
 from auditor.workspace.signs import has_sign
 
 _BYTES_WORTH_COLLECTING = 3_000_000
+_BYTES_LIKE_ANY_JOB = 20_000
+"""The facts of the smallest project take as much memory as the trees of that much source."""
 
 
 class Outcome(Struct, frozen=True):
@@ -118,7 +120,7 @@ class Survey:
         """All but the largest, so that memory grows with that one and not with their sum."""
         released = 0
         for job in sorted(self.jobs, key=lambda each: len(each.inventory.sources))[:-1]:
-            released += job.finish()
+            released += job.finish() + _BYTES_LIKE_ANY_JOB
             if released > _BYTES_WORTH_COLLECTING and not gc.isenabled():
                 released = 0
                 gc.collect()  # a tree is full of cycles
