@@ -1,4 +1,5 @@
 import os
+from functools import cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from auditor.spec.model import Spec
 SHIPPED_FOLDER = Path(str(files("auditor.rules")))
 
 
+@cache
 def shipped() -> dict[str, dict[str, Path]]:
     """The rules files that come with the package: the default protocol first, and the newest."""
     found: dict[str, dict[str, Path]] = {DEFAULT_PROTOCOL: {}}
